@@ -1,0 +1,2 @@
+// Package checker decides whether a history is linearizable under a model.
+package checker

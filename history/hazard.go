@@ -1,0 +1,39 @@
+package history
+
+// Hazard is something that happens to clients in production and seldom under a load test.
+type Hazard string
+
+// Every hazard is applied on top of Contention, one kind at a time.
+const (
+	Contention  Hazard = "contention"
+	Crash       Hazard = "crash"
+	Expiry      Hazard = "expiry"
+	LostReply   Hazard = "lost-reply"
+	Reconnect   Hazard = "reconnect"
+	ScriptFlush Hazard = "script-flush"
+	ClockSkew   Hazard = "clock-skew"
+	Failover    Hazard = "failover"
+)
+
+// Hazards lists every hazard, in the order that reports show them.
+func Hazards() []Hazard {
+	return []Hazard{Contention, Crash, Expiry, LostReply, Reconnect, ScriptFlush, ClockSkew, Failover}
+}
+
+// Essential lists the hazards that every deployment meets. A strategy must
+// survive them to be recommended.
+func Essential() []Hazard { return []Hazard{Contention, Crash, Expiry} }
+
+// Meaning says what happens, in a phrase.
+func (h Hazard) Meaning() string { return hazardMeanings[h] }
+
+var hazardMeanings = map[Hazard]string{
+	Contention:  "other clients' commands land between any two commands",
+	Crash:       "a client stops for good between two commands",
+	Expiry:      "a client stalls for part of a lease or window, or past its end",
+	LostReply:   "a command is applied, its reply is lost, and the client repeats the operation",
+	Reconnect:   "the connection is silently replaced between two round trips",
+	ScriptFlush: "the script cache is emptied, as after a restart",
+	ClockSkew:   "one client's clock runs ahead or behind",
+	Failover:    "the primary dies and a lagging replica takes over",
+}

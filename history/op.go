@@ -1,0 +1,79 @@
+// Package history records what clients asked of a server and what they were
+// told, and reads and writes those records as files.
+package history
+
+import "math"
+
+// Kind identifies an operation by its place in its workload's list.
+type Kind uint8
+
+// Outcome is what a client knows about an operation's effect.
+type Outcome uint8
+
+// The zero Outcome is Unknown, which claims the least.
+const (
+	// Unknown may take effect, as a whole, at any time after its call, or never.
+	Unknown Outcome = iota
+	// OK took effect between its call and its return.
+	OK
+	// Refused is a definite no: lock busy, sold out, over the limit.
+	Refused
+	// Failed certainly had no effect, and says nothing about the state.
+	Failed
+)
+
+var outcomeNames = []string{Unknown: "unknown", OK: "ok", Refused: "refused", Failed: "failed"}
+
+func (o Outcome) String() string { return outcomeNames[o] }
+
+// Answered reports whether the server gave a definite yes or no.
+func (o Outcome) Answered() bool { return o == OK || o == Refused }
+
+// Never is the Return of an operation whose outcome is Unknown.
+const Never = math.MaxInt64
+
+// Op is one logical operation, retries included. It holds no pointers, so the
+// garbage collector skips histories of any size.
+type Op struct {
+	// Call and Return are nanoseconds on one clock. Equal times are concurrent.
+	Call, Return int64
+	Arg          int64
+	// Value and Reserved are what the reply carried, if it did.
+	Value, Reserved int64
+	// Key indexes History.Keys.
+	Key                   int32
+	Client                int32
+	Kind                  Kind
+	Outcome               Outcome
+	HasValue, HasReserved bool
+}
+
+// Rules are the settings that a history is judged by.
+type Rules struct {
+	// Limit and WindowMS describe a rate limiter.
+	Limit    int64 `json:"limit,omitempty"`
+	WindowMS int64 `json:"window_ms,omitempty"`
+	// Seconds widens the tolerance on durations to a second, for strategies that count in seconds.
+	Seconds bool `json:"seconds,omitempty"`
+	// Reacquire lets a lock's holder acquire it again.
+	Reacquire bool `json:"reacquire,omitempty"`
+	// RenewAdds makes a renewal add to the time left instead of replacing it.
+	RenewAdds bool `json:"renew_adds,omitempty"`
+}
+
+// Header says how to read and judge the operations.
+type Header struct {
+	Format   int    `json:"format"`
+	Workload string `json:"workload"`
+	Rules
+	// Error is the first error that no injected hazard explains. Such a history cannot pass.
+	Error string `json:"error,omitempty"`
+}
+
+// History is everything that happened to a set of keys, each of which started out missing.
+type History struct {
+	Header
+	// Kinds and Keys name what Op.Kind and Op.Key index.
+	Kinds, Keys []string
+	Ops         []Op
+}

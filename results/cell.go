@@ -1,0 +1,116 @@
+package results
+
+import (
+	"time"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/history"
+)
+
+// Setting is the load that a cell ran under. Cells are matched on Subject and Setting.
+type Setting struct {
+	Clients     int           `json:"clients"`
+	Connections int           `json:"connections"`
+	Keys        int           `json:"keys"`
+	RTT         time.Duration `json:"rtt_ns"`
+	// Rate is operations a second, open loop. 0 is as fast as the clients go.
+	Rate         int           `json:"rate"`
+	Distribution string        `json:"distribution"`
+	Reads        float64       `json:"reads"`
+	Lease        time.Duration `json:"lease_ns,omitempty"`
+	Hold         time.Duration `json:"hold_ns,omitempty"`
+	Limit        int64         `json:"limit,omitempty"`
+	Window       time.Duration `json:"window_ns,omitempty"`
+	// HazardRate is the chance that the injected hazard strikes a round trip.
+	HazardRate float64 `json:"hazard_rate,omitempty"`
+}
+
+// Cell is one strategy under load at one setting.
+type Cell struct {
+	Subject
+	Setting
+	checker.Result
+	// ChargedTo is the hazard that a violation counts against, where that is not
+	// the cell's own: expiry, when a client outlived its lease.
+	ChargedTo history.Hazard `json:"charged_to,omitempty"`
+	// Histories are the kept rounds, relative to the run's folder.
+	Histories []string `json:"histories,omitempty"`
+
+	Counts
+	Repeats []Repeat `json:"repeats"`
+	// Latency covers all timed operations, and LatencyByOp each kind by name.
+	Latency     Latency            `json:"latency_ns"`
+	LatencyByOp map[string]Latency `json:"latency_by_op_ns,omitempty"`
+	// Wait runs from a client's first try at a lock until it has it. HoldsByClient counts who got it.
+	Wait          *Latency `json:"wait_ns,omitempty"`
+	HoldsByClient []int64  `json:"holds_by_client,omitempty"`
+	// PacerLateness is how late idle clients woke for their scheduled start, at a fixed rate.
+	PacerLateness *Latency `json:"pacer_lateness_ns,omitempty"`
+
+	Figures
+}
+
+// Counts are totals over a cell's timed operations. They add up across rounds and shards.
+type Counts struct {
+	Ops        int64 `json:"ops"`
+	CheckedOps int64 `json:"checked_ops"`
+	OK         int64 `json:"ok"`
+	Refused    int64 `json:"refused"`
+	// Failed counts give-ups, and operations that were never sent.
+	Failed  int64 `json:"failed"`
+	Unknown int64 `json:"unknown"`
+	// Successes is what goodput counts.
+	Successes int64 `json:"successes"`
+	// Retries are attempts beyond an operation's first: WATCH aborts, waits for an inner lock, repeats after a lost reply.
+	Retries    int64 `json:"retries"`
+	RoundTrips int64 `json:"round_trips"`
+	Commands   int64 `json:"commands"`
+	// Bytes were sent and received by the clients.
+	Bytes int64 `json:"bytes"`
+	// Injected counts the times that the hazard struck.
+	Injected int64 `json:"injected,omitempty"`
+	// Missed counts operations of a fixed rate that were never started, because the clients fell too far behind.
+	Missed int64 `json:"missed,omitempty"`
+	// Errors are counted by kind: "timeout", "connection", or the first word of an error reply.
+	Errors map[string]int64 `json:"errors,omitempty"`
+	// Busy is the time from first call to last return, over which the CPU times were taken.
+	Busy      time.Duration `json:"busy_ns"`
+	ClientCPU time.Duration `json:"client_cpu_ns"`
+	// ServerCPU is 0 where the server would not say.
+	ServerCPU time.Duration `json:"server_cpu_ns,omitempty"`
+}
+
+// Repeat is one sample of a cell's speed.
+type Repeat struct {
+	Speed
+	// Calibration is a fixed load that ran in the same pass, which tells how fast the machine was then.
+	Calibration *Speed `json:"calibration,omitempty"`
+}
+
+// Speed is what one stretch of load achieved.
+type Speed struct {
+	OpsPerSec float64       `json:"ops_per_sec"`
+	Goodput   float64       `json:"goodput"`
+	P50       time.Duration `json:"p50_ns"`
+	P99       time.Duration `json:"p99_ns"`
+}
+
+// Figures are derived from a cell's Counts and Repeats by Cell.Derive.
+type Figures struct {
+	// OpsPerSec and Goodput are medians of the repeats.
+	OpsPerSec       float64 `json:"ops_per_sec"`
+	Goodput         float64 `json:"goodput"`
+	RoundTripsPerOp float64 `json:"round_trips_per_op"`
+}
+
+// Latency is a distribution of durations.
+type Latency struct {
+	Count int64         `json:"count"`
+	P50   time.Duration `json:"p50"`
+	P99   time.Duration `json:"p99"`
+	P999  time.Duration `json:"p999"`
+	// Max is exact, where percentiles have three significant digits.
+	Max time.Duration `json:"max"`
+	// HDR is the whole histogram in HdrHistogram's compressed V2 encoding.
+	HDR string `json:"hdr,omitempty"`
+}

@@ -1,0 +1,140 @@
+// Package strategies says how each operation of a workload is done on Redis.
+// It never judges: the same code is timed, faulted and explored by the harness.
+package strategies
+
+import (
+	"errors"
+	"math/rand/v2"
+	"strconv"
+	"time"
+
+	"github.com/gomodule/redigo/redis"
+
+	"github.com/atombench/atombench/history"
+)
+
+// Strategy is one way of doing a workload's operations.
+type Strategy struct {
+	Workload, Name string
+	// Summary says how it works, in a line.
+	Summary string
+	// Claims are the hazards that it should survive. They decide the exit status, never a verdict.
+	Claims []history.Hazard
+	// Ops implement the workload's operations, by name. The closing "ttl"
+	// operation defaults to the PTTL of Request.Key.
+	Ops Ops
+	// Options fit the workload to a sound variation.
+	Options Options
+
+	// Needs lists what the server must have. Otherwise the strategy is skipped.
+	Needs []Need
+	// Scripts is the Lua that it runs.
+	Scripts []Script
+	// Load prepares a server, or each primary of a cluster, before any operation.
+	// A function library's name must start with the namespace, so that it is removed afterwards.
+	Load func(conn redis.Conn, namespace string) error
+	// Stateful marks a strategy that leaves state on its connection between
+	// round trips (WATCH) or blocks it (WAIT), and so cannot share one.
+	Stateful bool
+	// NeedsReplica marks a strategy that only makes sense on a primary with a replica.
+	NeedsReplica bool
+	// ServerClock marks a strategy that reads the server's time or sets absolute
+	// expiry times. Exploration then waits in real time instead of moving its own clock.
+	ServerClock bool
+
+	// Commands shows what each operation sends, by name, for a reader.
+	Commands map[string]string
+	// Recipe is where it was loaded from, if it was.
+	Recipe *Source
+}
+
+// Source is a file with its content.
+type Source struct{ Path, Text string }
+
+// Options describe a sound variation on a workload's rules.
+type Options struct {
+	// OneUnit makes every stock order one unit.
+	OneUnit bool
+	// Reacquire means that a lock holder's second acquire succeeds.
+	Reacquire bool
+	// RenewAdds means that a renewal adds to the time left.
+	RenewAdds bool
+	// Seconds means that it counts in seconds, so durations are rounded up to whole ones.
+	Seconds bool
+}
+
+// Ops are a strategy's operations by name.
+type Ops map[string]Op
+
+// Op does one logical operation. Many clients call it at once, each with its own Env.
+//
+// An error makes the outcome unknown, unless it wraps ErrGaveUp.
+type Op func(env *Env, req *Request) (Reply, error)
+
+// ErrGaveUp ends an operation that certainly had no effect.
+var ErrGaveUp = errors.New("gave up")
+
+// Env is one client's view of the world. A strategy that takes its connections,
+// time and randomness from here can be explored deterministically.
+type Env struct {
+	// Conn is the client's own connection. After an error it is redialled on its next use.
+	Conn redis.Conn
+	// Dial gives a further connection, for libraries that bring a pool. Closing it keeps it for reuse.
+	Dial  func() (redis.Conn, error)
+	Now   func() time.Time
+	Sleep func(time.Duration)
+	// Retry counts an aborted attempt (the first is 1), backs off with jitter, and reports whether to try again.
+	Retry func(attempt int) bool
+	Rand  *rand.Rand
+	// Has reports whether the server has a capability that the strategy's Needs name.
+	Has func(*Capability) bool
+	// Namespace is the one that Strategy.Load was given.
+	Namespace string
+}
+
+// Request is one operation to do. It is only valid during the call.
+type Request struct {
+	// Key ends in a hash tag, so Key+":more" shares its cluster slot. A strategy writes only keys that start with it.
+	Key string
+	// Owner is a random token, fresh for each hold of a lock and the same throughout it.
+	Owner string
+	// Arg is an amount, a quantity, or a lease in milliseconds.
+	Arg int64
+	// Lease is how long a lock is taken for, also by strategies that lock internally.
+	Lease  time.Duration
+	Limit  int64
+	Window time.Duration
+	// Serial is unique to the operation among all on its key, and the same when it is repeated after a lost reply.
+	Serial uint64
+}
+
+// ID is Serial as text.
+func (r *Request) ID() string { return strconv.FormatUint(r.Serial, 10) }
+
+// Reply is the answer to an operation. The zero value is a plain "ok".
+type Reply struct {
+	Refused               bool
+	Value, Reserved       int64
+	HasValue, HasReserved bool
+	// RetryAfter, on a refusal, bounds how long the client waits before it asks again.
+	RetryAfter time.Duration
+}
+
+// Script is a piece of Lua, as the server gets it.
+type Script struct {
+	// Name is a file name: "lock_release.lua".
+	Name   string
+	Source string
+	SHA    string
+}
+
+// Need is met by a server that has any one of its capabilities.
+type Need []*Capability
+
+// Capability is something that only some servers can do. It is detected by trying it.
+type Capability struct {
+	// Name is the command, and Since the versions that have it: "Redis 8.4 or Valkey 8.1".
+	Name, Since string
+	// Try returns an error reply if the server lacks it. It may write to key.
+	Try func(conn redis.Conn, key string) error
+}
