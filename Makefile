@@ -1,0 +1,47 @@
+# scripts/provide.sh puts what the machine lacks in .tools/bin.
+export PATH := $(PATH):$(CURDIR)/.tools/bin
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+LDFLAGS = -X github.com/atombench/atombench/harness.Version=$(VERSION)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+# Examples with dependencies of their own are modules, which ./... does not reach.
+MODULES = . $(patsubst %/go.mod,%,$(wildcard examples/*/go.mod))
+each_module = status=0; for module in $(MODULES); do (cd $$module && $(1)) || status=1; done; exit $$status
+
+LINT_VERSION = 2.12.2
+
+.PHONY: help build bench test lint cross perf dist clean server browser
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build bin/bench
+	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/bench
+
+bench: server build ## Run the main job; ARGS='-c 16' passes flags
+	bin/bench run $(ARGS)
+
+test: server browser ## Run every test with the race detector, on $ATOMBENCH_SERVER or the server on PATH
+	@$(call each_module,go test -race ./...)
+
+lint: ## Run go vet and the pinned golangci-lint on all code, tests included
+	@scripts/provide.sh linter $(LINT_VERSION)
+	@$(call each_module,go vet ./... && golangci-lint-$(LINT_VERSION) run ./...)
+
+cross: ## Check that the code compiles for macOS and Windows
+	GOOS=darwin GOARCH=arm64 go build ./...
+	GOOS=windows GOARCH=amd64 go build ./...
+
+perf: server ## Measure the harness itself, against redis-benchmark; takes ARGS
+	@scripts/provide.sh redis-benchmark
+	go run ./internal/perf $(ARGS)
+
+dist: ## Build release archives and checksums into dist/; VERSION= names them
+	@scripts/dist.sh '$(VERSION)' '$(LDFLAGS)' $(PLATFORMS)
+
+clean: ## Remove bin/, dist/ and .tools/; saved runs stay
+	rm -rf bin dist .tools
+
+server browser:
+	@scripts/provide.sh $@
