@@ -50,6 +50,26 @@ type Cell struct {
 	Figures
 }
 
+// CellKey identifies a cell across runs and shards.
+type CellKey struct {
+	Subject
+	Setting
+}
+
+// Key identifies the cell.
+func (c *Cell) Key() CellKey { return CellKey{c.Subject, c.Setting} }
+
+// Measured reports whether the cell has a speed to show.
+func (c *Cell) Measured() bool { return c.Verdict != checker.Skipped && c.Ops > 0 }
+
+// Charged is the hazard that the cell's verdict is about.
+func (c *Cell) Charged() history.Hazard {
+	if c.Verdict == checker.Violation && c.ChargedTo != "" {
+		return c.ChargedTo
+	}
+	return c.Hazard
+}
+
 // Counts are totals over a cell's timed operations. They add up across rounds and shards.
 type Counts struct {
 	Ops        int64 `json:"ops"`
@@ -80,6 +100,32 @@ type Counts struct {
 	ServerCPU time.Duration `json:"server_cpu_ns,omitempty"`
 }
 
+// Add adds the counts of another round or shard.
+func (c *Counts) Add(other Counts) {
+	c.Ops += other.Ops
+	c.CheckedOps += other.CheckedOps
+	c.OK += other.OK
+	c.Refused += other.Refused
+	c.Failed += other.Failed
+	c.Unknown += other.Unknown
+	c.Successes += other.Successes
+	c.Retries += other.Retries
+	c.RoundTrips += other.RoundTrips
+	c.Commands += other.Commands
+	c.Bytes += other.Bytes
+	c.Injected += other.Injected
+	c.Missed += other.Missed
+	c.Busy += other.Busy
+	c.ClientCPU += other.ClientCPU
+	c.ServerCPU += other.ServerCPU
+	for kind, n := range other.Errors {
+		if c.Errors == nil {
+			c.Errors = map[string]int64{}
+		}
+		c.Errors[kind] += n
+	}
+}
+
 // Repeat is one sample of a cell's speed.
 type Repeat struct {
 	Speed
@@ -93,14 +139,6 @@ type Speed struct {
 	Goodput   float64       `json:"goodput"`
 	P50       time.Duration `json:"p50_ns"`
 	P99       time.Duration `json:"p99_ns"`
-}
-
-// Figures are derived from a cell's Counts and Repeats by Cell.Derive.
-type Figures struct {
-	// OpsPerSec and Goodput are medians of the repeats.
-	OpsPerSec       float64 `json:"ops_per_sec"`
-	Goodput         float64 `json:"goodput"`
-	RoundTripsPerOp float64 `json:"round_trips_per_op"`
 }
 
 // Latency is a distribution of durations.

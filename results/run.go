@@ -24,7 +24,9 @@ type Run struct {
 	Server  Server   `json:"server"`
 	Machine Machine  `json:"machine"`
 	Shard   *Shard   `json:"shard,omitempty"`
-	Time    Time     `json:"time_ns"`
+	// Merged is the number of shards that were joined into this run. Settings are then those of one shard.
+	Merged int  `json:"merged_shards,omitempty"`
+	Time   Time `json:"time_ns"`
 	// Stopped says why the run ended before all its work was done.
 	Stopped string `json:"stopped,omitempty"`
 	// Bounds is absent when nothing was explored.
@@ -115,6 +117,9 @@ type Subject struct {
 	Hazard   history.Hazard `json:"hazard"`
 }
 
+// Name is the strategy's full name: "lock/lua".
+func (s Subject) Name() string { return s.Workload + "/" + s.Strategy }
+
 // Exploration is the walk of every schedule of one strategy under one hazard.
 type Exploration struct {
 	Subject
@@ -136,6 +141,8 @@ type Transcript struct {
 	File string `json:"file,omitempty"`
 	// Debug is the redis-cli line that steps through the script at fault. It runs in the run's folder.
 	Debug string `json:"debug,omitempty"`
+	// Folder stands in for the run's folder in File and Debug, and is relative to it. Only a merged run sets it.
+	Folder string `json:"folder,omitempty"`
 }
 
 // EventKind says what a line of a transcript is.

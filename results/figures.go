@@ -1,0 +1,119 @@
+package results
+
+import "time"
+
+// Figures are derived from a cell's Counts and Repeats by Cell.Derive.
+type Figures struct {
+	// OpsPerSec and Goodput are medians of the repeats.
+	OpsPerSec float64 `json:"ops_per_sec"`
+	Goodput   float64 `json:"goodput"`
+	// GoodputInterval is absent with a single repeat.
+	GoodputInterval *Interval `json:"goodput_interval,omitempty"`
+
+	RoundTripsPerOp float64 `json:"round_trips_per_op"`
+	RetriesPerOp    float64 `json:"retries_per_op"`
+	CommandsPerOp   float64 `json:"commands_per_op"`
+	BytesPerOp      float64 `json:"bytes_per_op"`
+	// AttemptsPerSuccess is all operations and their retries, over what goodput counts. It is 0 where nothing succeeded.
+	AttemptsPerSuccess float64 `json:"attempts_per_success"`
+
+	ClientCPUPerOp time.Duration `json:"client_cpu_per_op_ns"`
+	// ServerCPUPerOp is 0 where the server would not say.
+	ServerCPUPerOp time.Duration `json:"server_cpu_per_op_ns,omitempty"`
+
+	// Fairness is Jain's index of HoldsByClient: 1 when all clients hold equally often, 1/n when one has every hold.
+	Fairness float64 `json:"fairness,omitempty"`
+	// LimitedBy is empty where the server would not say how busy it was.
+	LimitedBy Bottleneck `json:"limited_by,omitempty"`
+	// RateHeld is absent unless the cell ran at a fixed rate.
+	RateHeld *bool `json:"rate_held,omitempty"`
+}
+
+// Bottleneck is what kept a cell from going faster.
+type Bottleneck string
+
+// The bottlenecks, as told from CPU time.
+const (
+	// ByServer means that the server kept a core busy.
+	ByServer Bottleneck = "server"
+	// ByGenerator means that the server had time to spare while the load generator kept a core busy.
+	ByGenerator Bottleneck = "generator"
+	// ByWaiting means that neither was busy: the time went on round trips, back-off or other programs.
+	ByWaiting Bottleneck = "waiting"
+	// ByRate means that a fixed rate was held.
+	ByRate Bottleneck = "rate"
+)
+
+const (
+	// busyShare is the share of one core from which a process counts as having no time to spare.
+	busyShare = 0.85
+	// heldShare is the share of a fixed rate that counts as holding it.
+	heldShare = 0.95
+)
+
+// Derive fills the cell's Figures.
+func (c *Cell) Derive() {
+	c.Figures = Figures{
+		OpsPerSec:          Median(c.Sample(func(s Speed) float64 { return s.OpsPerSec })),
+		Goodput:            Median(c.Sample(Goodput)),
+		GoodputInterval:    MedianInterval(c.Sample(Goodput)),
+		RoundTripsPerOp:    ratio(c.RoundTrips, c.Ops),
+		RetriesPerOp:       ratio(c.Retries, c.Ops),
+		CommandsPerOp:      ratio(c.Commands, c.Ops),
+		BytesPerOp:         ratio(c.Bytes, c.Ops),
+		AttemptsPerSuccess: ratio(c.Ops+c.Retries, c.Successes),
+		ClientCPUPerOp:     time.Duration(ratio(int64(c.ClientCPU), c.Ops)),
+		ServerCPUPerOp:     time.Duration(ratio(int64(c.ServerCPU), c.Ops)),
+		Fairness:           jainIndex(c.HoldsByClient),
+	}
+	if c.Rate > 0 && c.Measured() {
+		c.RateHeld = new(c.Missed == 0 && c.OpsPerSec >= heldShare*float64(c.Rate))
+	}
+	c.LimitedBy = c.bottleneck()
+}
+
+// Sample lists one measure of each repeat.
+func (c *Cell) Sample(measure func(Speed) float64) []float64 {
+	values := make([]float64, len(c.Repeats))
+	for i, repeat := range c.Repeats {
+		values[i] = measure(repeat.Speed)
+	}
+	return values
+}
+
+// Goodput is a measure for Cell.Sample.
+func Goodput(s Speed) float64 { return s.Goodput }
+
+// P99 is a measure for Cell.Sample, in nanoseconds.
+func P99(s Speed) float64 { return float64(s.P99) }
+
+func (c *Cell) bottleneck() Bottleneck {
+	switch {
+	case c.RateHeld != nil && *c.RateHeld:
+		return ByRate
+	case c.ServerCPU == 0:
+		return ""
+	case ratio(c.ServerCPU, c.Busy) >= busyShare:
+		return ByServer
+	case ratio(c.ClientCPU, c.Busy) >= busyShare:
+		return ByGenerator
+	}
+	return ByWaiting
+}
+
+func jainIndex(shares []int64) float64 {
+	var sum, squares float64
+	for _, share := range shares {
+		sum += float64(share)
+		squares += float64(share) * float64(share)
+	}
+	return ratio(sum*sum, float64(len(shares))*squares)
+}
+
+// ratio is 0 where there is nothing to divide by, since JSON has no infinity.
+func ratio[N ~int64 | ~float64](part, whole N) float64 {
+	if whole == 0 {
+		return 0
+	}
+	return float64(part) / float64(whole)
+}

@@ -1,0 +1,260 @@
+package results
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/history"
+)
+
+// Recommendation answers the question that a run asks of one workload.
+type Recommendation struct {
+	Workload string `json:"workload"`
+	// Strategy is the fastest that survives the essential hazards; in a sweep, at
+	// the most settings. It is empty where the run shows none to be both.
+	Strategy string `json:"strategy,omitempty"`
+	// TiedWith are as fast, for all that the repeats show.
+	TiedWith []string `json:"tied_with,omitempty"`
+	// Headline is the answer, and Details are the sentences that qualify it.
+	Headline string   `json:"headline"`
+	Details  []string `json:"details,omitempty"`
+}
+
+// reign is the groups of a sweep in which one strategy is the fastest, or tied for it.
+type reign struct {
+	strategy string
+	groups   []*Group
+}
+
+func (a *Analysis) recommend() Recommendation {
+	rec := Recommendation{Workload: a.Workload.Name}
+	reigns := a.reigns()
+	if len(reigns) == 0 {
+		rec.Headline, rec.Details = a.withoutWinner()
+		return rec
+	}
+	best := reigns[0]
+	safety := a.Safety(best.strategy)
+	rec.TiedWith = best.tiedWith()
+	if safety.Level == Safe {
+		rec.Strategy = best.strategy
+		rec.Headline = fmt.Sprintf("Use %s: %s that survives %s, %s.", best.strategy, a.superlative(best), FormatList(history.Essential()), a.speed(best))
+	} else {
+		rec.Headline = fmt.Sprintf("%s is %s with no violation under load, %s.", best.strategy, a.superlative(best), a.speed(best))
+	}
+	rec.Details = slices.DeleteFunc([]string{
+		tieSentence(best, rec.TiedWith),
+		a.changeSentence(reigns),
+		unexploredSentence(safety),
+		weaknessSentence(safety),
+		a.priceSentence(best),
+		a.temptationSentence(best),
+	}, func(s string) bool { return s == "" })
+	return rec
+}
+
+// reigns covers the groups with as few winners as it can, the widest first. A
+// strategy keeps a group that it only ties, so noise never changes the winner.
+func (a *Analysis) reigns() []reign {
+	open := slices.DeleteFunc(slices.Clone(a.Groups), func(g *Group) bool { return g.Winner() == nil })
+	var reigns []reign
+	for len(open) > 0 {
+		var best reign
+		var bestSpeed float64
+		for _, safety := range a.Matrix {
+			candidate, speed := reign{strategy: safety.Strategy.Name}, 0.0
+			for _, g := range open {
+				if e := g.Entry(candidate.strategy); e != nil && e.Front {
+					candidate.groups = append(candidate.groups, g)
+					speed -= float64(slices.Index(g.Entries, e))
+				}
+			}
+			if cmp.Or(cmp.Compare(len(candidate.groups), len(best.groups)), cmp.Compare(speed, bestSpeed)) > 0 {
+				best, bestSpeed = candidate, speed
+			}
+		}
+		reigns = append(reigns, best)
+		open = slices.DeleteFunc(open, func(g *Group) bool { return slices.Contains(best.groups, g) })
+	}
+	return reigns
+}
+
+func (r reign) tiedWith() []string {
+	return slices.DeleteFunc(strategyNames(r.groups[0].Entries), func(name string) bool {
+		return name == r.strategy || slices.ContainsFunc(r.groups, func(g *Group) bool {
+			e := g.Entry(name)
+			return e == nil || !e.Front
+		})
+	})
+}
+
+// shown is the group whose figures the sentences quote: the last, which in a sweep is as a rule the hardest.
+func (r reign) shown() *Group { return r.groups[len(r.groups)-1] }
+
+func (a *Analysis) superlative(r reign) string {
+	g := r.shown()
+	switch {
+	case len(g.where(func(e *Entry) bool { return e.Contender })) == 1:
+		return "the only strategy measured"
+	case g.Setting.Rate > 0:
+		return "the quickest strategy"
+	}
+	return "the fastest strategy"
+}
+
+func (a *Analysis) speed(r reign) string {
+	g := r.shown()
+	e := g.Entry(r.strategy)
+	speed := fmt.Sprintf("at %s %s a second", FormatNumber(e.Goodput), a.Workload.Unit)
+	if g.Setting.Rate > 0 {
+		speed += " and a p99 of " + FormatDuration(e.Latency.P99)
+	}
+	if len(a.Groups) > 1 {
+		speed += " (" + g.Setting.Along(a.Swept()) + ")"
+	}
+	return speed
+}
+
+func tieSentence(r reign, tied []string) string {
+	switch needed := r.shown().RepeatsNeeded; {
+	case needed > 0:
+		return fmt.Sprintf("The order may be noise: telling a lead from a tie takes --repeat %d or more.", needed)
+	case len(tied) > 0:
+		return fmt.Sprintf("It is a tie with %s.", FormatList(tied))
+	}
+	return ""
+}
+
+func (a *Analysis) changeSentence(reigns []reign) string {
+	switch {
+	case len(reigns) == 1 && len(reigns[0].groups) == 1:
+		return ""
+	case len(reigns) == 1:
+		return fmt.Sprintf("The winner does not change: it leads or ties at all %d settings.", len(reigns[0].groups))
+	}
+	clauses := make([]string, len(reigns))
+	for i, r := range reigns {
+		places := make([]string, len(r.groups))
+		for j, g := range r.groups {
+			if places[j] = g.Setting.Along(a.Swept()); len(a.Swept()) > 1 {
+				places[j] = "(" + places[j] + ")"
+			}
+		}
+		clauses[i] = r.strategy + " at " + FormatList(places)
+	}
+	return "The winner changes: " + strings.Join(clauses, "; ") + "."
+}
+
+func unexploredSentence(s *Safety) string {
+	unexplored := slices.DeleteFunc(history.Essential(), func(h history.Hazard) bool { return s.Under(h).Explored() })
+	if len(unexplored) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("That is no recommendation: load alone misses most flaws, and it was not explored under %s.", formatChoice(unexplored))
+}
+
+func weaknessSentence(s *Safety) string {
+	var failures, sentences []string
+	for _, hazard := range s.With(checker.Violation) {
+		failures = append(failures, fmt.Sprintf("%s (%s)", hazard, s.Under(hazard).Label()))
+	}
+	if len(failures) > 0 {
+		sentences = append(sentences, "It does not survive "+formatChoice(failures)+".")
+	}
+	if undecided := s.With(checker.Undecided); len(undecided) > 0 {
+		sentences = append(sentences, "It is undecided under "+FormatList(undecided)+".")
+	}
+	if len(sentences) == 0 && s.Level == Safe {
+		return "It survives every hazard that it faced."
+	}
+	return strings.Join(sentences, " ")
+}
+
+// flawless reports whether a strategy passed every hazard that any of the workload's strategies was judged under.
+func (a *Analysis) flawless(s *Safety) bool {
+	return s.Level == Safe && !slices.ContainsFunc(a.Hazards, func(h history.Hazard) bool {
+		return s.Under(h).Verdict != checker.Pass && slices.ContainsFunc(a.Matrix, func(rival *Safety) bool {
+			return rival.Under(h).Verdict != checker.Skipped && rival.Under(h).Verdict != ""
+		})
+	})
+}
+
+func (a *Analysis) priceSentence(r reign) string {
+	g := r.shown()
+	best := g.Entry(r.strategy)
+	if best.Safety.Level != Safe || len(best.Safety.With(checker.Violation)) == 0 {
+		return ""
+	}
+	cures := g.where(func(e *Entry) bool { return e.Contender && a.flawless(e.Safety) })
+	if len(cures) == 0 {
+		return "No strategy in this run survives every hazard tested."
+	}
+	cure := cures[0]
+	price := fmt.Sprintf("for %s less goodput (%s a second)", FormatPercent(1-cure.Goodput/best.Goodput), FormatNumber(cure.Goodput))
+	switch {
+	case g.RepeatsNeeded > 0:
+		price = fmt.Sprintf("at %s a second", FormatNumber(cure.Goodput))
+	case g.Tied(best, cure):
+		price = fmt.Sprintf("at a price too small for this run to tell from noise (%s a second)", FormatNumber(cure.Goodput))
+	case !g.differ(best.Cell, cure.Cell, Goodput):
+		price = "with a p99 of " + FormatDuration(cure.Latency.P99)
+	}
+	return fmt.Sprintf("%s survives every hazard tested, %s.", cure.Strategy, price)
+}
+
+// temptationSentence warns of an unsafe strategy that a plain benchmark would have chosen.
+func (a *Analysis) temptationSentence(r reign) string {
+	g := r.shown()
+	best := g.Entry(r.strategy)
+	faster := g.where(func(e *Entry) bool {
+		return e.Safety.Level == Unsafe && e.Goodput > best.Goodput && g.differ(e.Cell, best.Cell, Goodput)
+	})
+	if len(faster) == 0 {
+		return ""
+	}
+	return "Faster, but unsafe: " + FormatList(strategyNames(faster)) + "."
+}
+
+// withoutWinner says what can be said where no contender was timed.
+func (a *Analysis) withoutWinner() (headline string, details []string) {
+	named := func(keep func(*Safety) bool) (names []string) {
+		for _, s := range a.Matrix {
+			if keep(s) {
+				names = append(names, s.Strategy.Name)
+			}
+		}
+		return names
+	}
+	essential := FormatList(history.Essential())
+	safe := named(func(s *Safety) bool { return s.Level == Safe })
+	switch {
+	case len(a.Matrix) == 1:
+		return soleVerdict(a.Matrix[0])
+	case len(safe) > 0:
+		if flawless := named(a.flawless); len(flawless) > 0 {
+			details = append(details, "Surviving every hazard tested: "+FormatList(flawless)+".")
+		}
+		return fmt.Sprintf("Surviving %s: %s.", essential, FormatList(safe)), append(details, "None of them was timed, so none is called the fastest.")
+	case len(named(func(s *Safety) bool { return s.Level != Unsafe })) == 0:
+		return fmt.Sprintf("No strategy in this run survives %s.", essential), nil
+	}
+	return fmt.Sprintf("No strategy in this run was shown to survive %s.", essential), nil
+}
+
+func soleVerdict(s *Safety) (headline string, details []string) {
+	if weakness := weaknessSentence(s); weakness != "" {
+		details = []string{weakness}
+	}
+	switch passed := s.With(checker.Pass); {
+	case s.Level == Safe:
+		return fmt.Sprintf("%s survives %s.", s.Strategy.Name, FormatList(history.Essential())), details
+	case s.Level == Unsafe:
+		return s.Strategy.Name + " is unsafe.", details
+	case len(passed) > 0:
+		details = append([]string{"It showed no violation under " + formatChoice(passed) + "."}, details...)
+	}
+	return fmt.Sprintf("%s was not shown to survive all of %s.", s.Strategy.Name, FormatList(history.Essential())), details
+}

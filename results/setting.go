@@ -1,0 +1,105 @@
+package results
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Axis is a setting that a run can sweep.
+type Axis string
+
+// The axes, by the names that label them.
+const (
+	Clients Axis = "clients"
+	Keys    Axis = "keys"
+	RTT     Axis = "round trip"
+	Rate    Axis = "rate"
+)
+
+// Axes lists every axis.
+func Axes() []Axis { return []Axis{Clients, Keys, RTT, Rate} }
+
+// Of is a setting's place on the axis. A round trip is in nanoseconds.
+func (a Axis) Of(s Setting) int64 {
+	switch a {
+	case Clients:
+		return int64(s.Clients)
+	case Keys:
+		return int64(s.Keys)
+	case RTT:
+		return int64(s.RTT)
+	}
+	return int64(s.Rate)
+}
+
+// Label words a place on the axis: "64 clients".
+func (a Axis) Label(value int64) string {
+	switch {
+	case a == Clients:
+		return Plural(value, "client")
+	case a == Keys:
+		return Plural(value, "key")
+	case a == RTT && value == 0:
+		return "no added round trip"
+	case a == RTT:
+		return FormatDuration(time.Duration(value)) + " round trip"
+	case value == 0:
+		return "full speed"
+	}
+	return FormatCount(value) + " ops/s"
+}
+
+// Along words the setting's place on some axes: "64 clients, 1 key".
+func (s Setting) Along(axes []Axis) string {
+	labels := make([]string, len(axes))
+	for i, axis := range axes {
+		labels[i] = axis.Label(axis.Of(s))
+	}
+	return strings.Join(labels, ", ")
+}
+
+// Label words the load: "64 clients on 4 connections, 1 key, 1 ms round trip".
+func (s Setting) Label() string {
+	label := Clients.Label(int64(s.Clients))
+	if s.Connections > 0 && s.Connections < s.Clients {
+		label += " on " + Plural(s.Connections, "connection")
+	}
+	label += ", " + Keys.Label(int64(s.Keys))
+	if s.Keys > 1 && s.Distribution != "" {
+		label += " (" + s.Distribution + ")"
+	}
+	for _, axis := range []Axis{RTT, Rate} {
+		if axis.Of(s) != 0 {
+			label += ", " + axis.Label(axis.Of(s))
+		}
+	}
+	return label
+}
+
+// Traffic words what Label leaves out: "10% reads, lease 10 s". It may be empty.
+func (s Setting) Traffic() string {
+	var parts []string
+	if s.Reads > 0 {
+		parts = append(parts, FormatPercent(s.Reads)+" reads")
+	}
+	if s.Lease > 0 {
+		parts = append(parts, "lease "+FormatDuration(s.Lease))
+	}
+	if s.Hold > 0 {
+		parts = append(parts, "held for "+FormatDuration(s.Hold))
+	}
+	if s.Limit > 0 {
+		parts = append(parts, fmt.Sprintf("limit %s in %s", FormatCount(s.Limit), FormatDuration(s.Window)))
+	}
+	if s.HazardRate > 0 {
+		parts = append(parts, "striking "+FormatPercent(s.HazardRate)+" of round trips")
+	}
+	return strings.Join(parts, ", ")
+}
+
+// point keeps what rivals have in common. The rest can be fitted to a
+// strategy, as a lease is rounded for one that counts in seconds.
+func (s Setting) point() Setting {
+	return Setting{Clients: s.Clients, Connections: s.Connections, Keys: s.Keys, RTT: s.RTT, Rate: s.Rate}
+}

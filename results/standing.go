@@ -1,0 +1,86 @@
+package results
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/history"
+)
+
+// Standing says whether a run's claims held. It decides the exit status.
+type Standing struct {
+	// Verdict is Violation when a claim broke. Otherwise it is Undecided when a
+	// claim is, when a cell met errors that nothing explains, when the run was
+	// cut short, or when it decided nothing. Otherwise it is Pass.
+	Verdict checker.Verdict
+	// Broken and Undecided give the grounds, a sentence each.
+	Broken, Undecided []string
+}
+
+// Summary is the standing in one sentence.
+func (s Standing) Summary() string {
+	switch s.Verdict {
+	case checker.Violation:
+		return Plural(len(s.Broken), "claim") + " broke."
+	case checker.Undecided:
+		return "No claim broke, but the run is undecided."
+	}
+	return "Every claim that was put to the test held."
+}
+
+// Standing holds each strategy to its claims.
+func (r *Run) Standing() Standing {
+	var s Standing
+	decided := false
+	for _, safety := range r.safeties() {
+		name := safety.Strategy.Workload + "/" + safety.Strategy.Name
+		for _, f := range safety.Findings {
+			decided = decided || f.Verdict == checker.Pass || f.Verdict == checker.Violation
+			switch {
+			case f.Claimed && f.Verdict == checker.Violation:
+				s.Broken = append(s.Broken, because(fmt.Sprintf("%s claims to survive %s, and does not", name, f.Hazard), f.Explanation))
+			case f.Claimed && f.Verdict == checker.Undecided:
+				s.Undecided = append(s.Undecided, because(fmt.Sprintf("%s claims to survive %s, which is undecided", name, f.Hazard), f.Explanation))
+			case f.erred != nil:
+				s.Undecided = append(s.Undecided, because(name+" met errors that no hazard explains", f.erred.Explanation))
+			}
+		}
+	}
+	if r.Stopped != "" {
+		s.Undecided = append(s.Undecided, because("The run stopped early", r.Stopped))
+	}
+	if !decided && len(s.Undecided) == 0 {
+		s.Undecided = []string{"Nothing was put to the test: everything was skipped or undecided."}
+	}
+	switch {
+	case len(s.Broken) > 0:
+		s.Verdict = checker.Violation
+	case len(s.Undecided) > 0:
+		s.Verdict = checker.Undecided
+	default:
+		s.Verdict = checker.Pass
+	}
+	return s
+}
+
+// Claims reports whether the subject's strategy claims to survive its hazard.
+func (r *Run) Claims(subject Subject) bool {
+	return slices.ContainsFunc(r.Strategies, func(s Strategy) bool {
+		return s.Workload == subject.Workload && s.Name == subject.Strategy && slices.Contains(s.Claims, subject.Hazard)
+	})
+}
+
+// Erred reports whether errors that no injected hazard explains kept the cell from a verdict.
+func (c *Cell) Erred() bool {
+	if c.Verdict != checker.Undecided {
+		return false
+	}
+	for kind := range c.Errors {
+		// An injected hazard breaks connections; it never makes the server answer with an error.
+		if c.Hazard == history.Contention || (kind != "timeout" && kind != "connection") {
+			return true
+		}
+	}
+	return false
+}
