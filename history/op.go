@@ -41,11 +41,12 @@ type Op struct {
 	// Value and Reserved are what the reply carried, if it did.
 	Value, Reserved int64
 	// Key indexes History.Keys.
-	Key                   int32
-	Client                int32
-	Kind                  Kind
-	Outcome               Outcome
-	HasValue, HasReserved bool
+	Key     int32
+	Client  int32
+	Kind    Kind
+	Outcome Outcome
+
+	HasArg, HasValue, HasReserved bool
 }
 
 // Rules are the settings that a history is judged by.

@@ -1,0 +1,285 @@
+package checker
+
+import (
+	"context"
+	"math"
+	"unsafe"
+
+	"github.com/atombench/atombench/history"
+)
+
+const unlimited = math.MaxInt
+
+// limits cut a backtracking attempt short. One that meets none of them is exhaustive.
+type limits struct {
+	// effort is how many placements it may try.
+	effort int
+	// unknowns is how many unknown operations it may place in a row.
+	unknowns int
+	// width is how many different answered operations it may try in one place.
+	width int
+}
+
+// position is all that an order's future depends on.
+type position[S comparable] struct {
+	fingerprint [2]uint64
+	state       S
+	unknowns    int
+}
+
+// backtracker extends an order past a deadline by depth-first search.
+type backtracker[S comparable] struct {
+	*order[S]
+	ctx    context.Context
+	memory int64
+
+	limits
+	goal  int64
+	seen  map[position[S]]struct{}
+	depth int
+	// curtailed is set when a limit hid some orders, and err when a budget ran out.
+	curtailed bool
+	err       error
+	ticks     int
+	legal     []int32
+}
+
+// What a remembered position and a level of recursion cost, with the slack of maps and stacks that double.
+const (
+	positionOverhead = 3
+	frameBytes       = 2048
+	// maxDepth keeps the recursion within the runtime's largest stack.
+	maxDepth = 400_000
+)
+
+// attempt looks for a way to place everything that returned by goal. On failure the order is as it was.
+func (b *backtracker[S]) attempt(goal int64, within limits) bool {
+	b.limits, b.goal, b.curtailed = within, goal, false
+	if b.seen == nil || len(b.seen) > 64 {
+		b.seen = map[position[S]]struct{}{}
+	}
+	clear(b.seen)
+	length, state := len(b.placed), b.state
+	if b.descend(0) {
+		return true
+	}
+	b.cutTo(length, state)
+	return false
+}
+
+func (b *backtracker[S]) passed(goal int64) bool { return b.complete() || b.deadline() > goal }
+
+// inTime polls the context now and then.
+func (b *backtracker[S]) inTime() bool {
+	if b.ticks++; b.ticks%256 == 0 && b.err == nil {
+		b.err = b.ctx.Err()
+	}
+	return b.err == nil
+}
+
+// placeCertain places what cannot be wrong, until the goal is passed: reads that
+// are legal, and writes that the model calls forced. Never branching on these
+// is what removes porcupine's blow-up with the number of clients.
+func (b *backtracker[S]) placeCertain(goal int64) {
+	for b.placeReads(goal); !b.passed(goal) && b.inTime() && b.placeForced(); {
+		b.placeReads(goal)
+	}
+}
+
+func (b *backtracker[S]) placeReads(goal int64) {
+	for tried := int32(0); tried < b.called && len(b.reads) > 0 && !b.passed(goal) && b.inTime(); {
+		b.legal = b.legal[:0]
+		for _, read := range b.reads {
+			if read.op >= tried {
+				if _, legal := b.model.step(b.state, &b.ops[read.op], 0); legal {
+					b.legal = append(b.legal, read.op)
+				}
+			}
+		}
+		tried = b.called
+		for _, op := range b.legal {
+			b.place(placement{op: op}, b.state)
+		}
+	}
+}
+
+func (b *backtracker[S]) placeForced() bool {
+	if b.model.Outlook == nil {
+		return false
+	}
+	for _, write := range b.writes {
+		op := &b.ops[write.op]
+		switch outlook := b.model.Outlook(b.state, op); {
+		case outlook == Forced:
+			if next, choice, legal := b.model.firstStep(b.state, op); legal {
+				b.place(placement{op: write.op, choice: uint8(choice)}, next)
+				return true
+			}
+		case outlook == Doomed && b.isOptional(write.op):
+			b.place(placement{op: write.op, skipped: true}, b.state)
+			return true
+		}
+	}
+	return false
+}
+
+// victim finds an operation in flight, other than except, that could never follow the state.
+func (b *backtracker[S]) victim(state S, except int32) (int32, bool) {
+	if b.model.Outlook == nil && b.model.NotBefore == nil {
+		return 0, false
+	}
+	notBefore := int64(math.MinInt64)
+	if b.model.NotBefore != nil {
+		notBefore = b.model.NotBefore(state)
+	}
+	for _, ops := range [...]flight{b.writes, b.reads} {
+		for _, other := range ops {
+			if b.model.Outlook == nil && other.returned >= notBefore {
+				break
+			}
+			if other.op != except && !b.isOptional(other.op) &&
+				(other.returned < notBefore || b.model.Outlook(state, &b.ops[other.op]) == Doomed) {
+				return other.op, true
+			}
+		}
+	}
+	return 0, false
+}
+
+// descend searches on from the current order, which ends in a run of that many unknowns.
+func (b *backtracker[S]) descend(run int) bool {
+	length := len(b.placed)
+	b.placeCertain(b.goal)
+	if b.passed(b.goal) {
+		return true
+	}
+	if len(b.placed) > length || b.unknowns == unlimited {
+		run = 0
+	}
+	b.effort -= len(b.placed) - length
+	if _, doomed := b.victim(b.state, -1); doomed || !b.firstVisit(run) {
+		return false
+	}
+	return b.tryWrites() || b.trySkipping() || b.tryUnknowns(run)
+}
+
+func (b *backtracker[S]) firstVisit(run int) bool {
+	here := position[S]{b.fingerprint, b.model.canonical(b.state), run}
+	before := len(b.seen)
+	b.seen[here] = struct{}{}
+	used := int64(len(b.seen))*int64(unsafe.Sizeof(here))*positionOverhead + int64(b.depth)*frameBytes
+	if b.err == nil && (used > b.memory || b.depth > maxDepth) {
+		b.err = errMemory
+	}
+	return len(b.seen) > before
+}
+
+func (b *backtracker[S]) exhausted() bool {
+	if b.effort <= 0 || !b.inTime() {
+		b.curtailed = true
+		return true
+	}
+	return false
+}
+
+func (b *backtracker[S]) tryWrites() bool {
+	tried := 0
+	for i := 0; i < len(b.writes) && !b.exhausted(); i++ {
+		if tried == b.width {
+			b.curtailed = true
+			break
+		}
+		found, viable := b.try(b.writes[i].op, 0, b.writes[:i])
+		if found {
+			return true
+		}
+		if viable {
+			tried++
+		}
+	}
+	return false
+}
+
+// trySkipping leaves out an optional operation once it is due.
+func (b *backtracker[S]) trySkipping() bool {
+	due := b.due()
+	return b.isOptional(due) && !b.exhausted() && b.follow(placement{op: due, skipped: true}, b.state, 0)
+}
+
+func (b *backtracker[S]) tryUnknowns(run int) bool {
+	for op := range b.pool.offers() {
+		if run == b.unknowns {
+			b.curtailed = true
+			break
+		}
+		if b.exhausted() {
+			break
+		}
+		if found, _ := b.try(op, run+1, nil); found {
+			return true
+		}
+	}
+	return false
+}
+
+// try places op next in each legal way, unless one of the earlier operations stands for it.
+func (b *backtracker[S]) try(op int32, run int, earlier flight) (found, viable bool) {
+	b.effort--
+	for choice := range b.model.choices() {
+		next, legal := b.model.step(b.state, &b.ops[op], choice)
+		if !legal || b.hasTwin(op, earlier) {
+			continue
+		}
+		if _, doomed := b.victim(next, op); doomed {
+			continue
+		}
+		viable = true
+		if b.follow(placement{op: op, choice: uint8(choice), guessed: true}, next, run) {
+			return true, true
+		}
+	}
+	return false, viable
+}
+
+func (b *backtracker[S]) hasTwin(op int32, earlier flight) bool {
+	like, interchangeable := b.model.likeness(&b.ops[op])
+	if !interchangeable {
+		return false
+	}
+	for _, other := range earlier {
+		if b.ops[other.op].Arg != like.Arg || b.isOptional(other.op) != b.isOptional(op) {
+			continue
+		}
+		if otherLike, swaps := b.model.likeness(&b.ops[other.op]); swaps && otherLike == like {
+			return true
+		}
+	}
+	return false
+}
+
+func (b *backtracker[S]) follow(p placement, next S, run int) bool {
+	length, state := len(b.placed), b.state
+	b.place(p, next)
+	b.depth++
+	found := b.descend(run)
+	b.depth--
+	if !found {
+		b.cutTo(length, state)
+	}
+	return found
+}
+
+// advance extends the order without backtracking, for as long as the operation that is due fits.
+func (b *backtracker[S]) advance() {
+	for b.placeCertain(history.Never); !b.complete() && b.inTime(); b.placeCertain(history.Never) {
+		due := b.due()
+		next, choice, legal := b.model.firstStep(b.state, &b.ops[due])
+		if !legal {
+			return
+		}
+		if _, doomed := b.victim(next, due); doomed {
+			return
+		}
+		b.place(placement{op: due, choice: uint8(choice), guessed: true}, next)
+	}
+}

@@ -1,2 +1,0 @@
-// Package checker decides whether a history is linearizable under a model.
-package checker

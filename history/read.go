@@ -1,0 +1,122 @@
+package history
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Limits of a history file.
+const (
+	MaxLineBytes = 1 << 20
+	MaxOps       = 100_000_000
+)
+
+// blockOps is the size of the blocks that a file is read into. Growing one
+// slice instead would leave several times its size to the garbage collector.
+const blockOps = 1 << 15
+
+// Schema is what a workload allows in its histories.
+type Schema struct {
+	// Kinds are the names of its operations.
+	Kinds []string
+	// Validate rejects an operation that makes no sense, such as a negative quantity.
+	Validate func(*Op) error
+}
+
+// SchemaFor finds the schema that a header calls for, or says what is wrong with the header.
+type SchemaFor func(Header) (Schema, error)
+
+// ReadFile reads a history file, compressed if path ends in ".zst".
+func ReadFile(path string, schemaFor SchemaFor) (*History, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if !compressed(path) {
+		return Read(path, file, schemaFor)
+	}
+	decoder, err := zstd.NewReader(file)
+	if err != nil {
+		return nil, err
+	}
+	defer decoder.Close()
+	return Read(path, decoder, schemaFor)
+}
+
+// Read reads a history. Errors start with name and the line. Input with no
+// lines at all gives an empty history of no workload.
+func Read(name string, r io.Reader, schemaFor SchemaFor) (*History, error) {
+	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	lines.Buffer(make([]byte, 1<<16), MaxLineBytes)
+	var (
+		h      History
+		parser *opParser
+		blocks [][]Op
+		block  []Op
+		number int
+	)
+	take := func(line []byte) (err error) {
+		switch {
+		case len(line) == 0:
+			return nil
+		case parser == nil:
+			parser, err = h.readHeader(line, schemaFor)
+			return err
+		case len(blocks)*blockOps+len(block) == MaxOps:
+			return fmt.Errorf("more than %d operations; split the file by key", MaxOps)
+		case len(block) == blockOps:
+			blocks, block = append(blocks, block), make([]Op, 0, blockOps)
+		}
+		block = append(block, Op{})
+		return parser.parse(line, &block[len(block)-1])
+	}
+	for lines.Scan() {
+		number++
+		// After a read error the scanner still yields the partial line, which is not the cause.
+		if err := take(bytes.TrimSpace(lines.Bytes())); err != nil && lines.Err() == nil {
+			return nil, fmt.Errorf("%s:%d: %w", name, number, err)
+		}
+	}
+	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return nil, fmt.Errorf("%s:%d: the line is longer than %d bytes", name, number+1, MaxLineBytes)
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, fmt.Errorf("%s:%d: the file is truncated", name, max(number, 1))
+	case err != nil:
+		return nil, fmt.Errorf("%s:%d: %w", name, max(number, 1), err)
+	}
+	if parser != nil {
+		h.Keys = parser.keys
+	}
+	h.Ops = slices.Concat(append(blocks, block)...)
+	return &h, nil
+}
+
+func (h *History) readHeader(line []byte, schemaFor SchemaFor) (*opParser, error) {
+	err := json.Unmarshal(line, &h.Header)
+	switch {
+	case h.Format > Format:
+		return nil, fmt.Errorf("format %d is newer than this build reads (%d); upgrade atombench", h.Format, Format)
+	case err != nil:
+		return nil, fmt.Errorf("malformed header: %w", err)
+	case h.Format < 1 || h.Workload == "":
+		return nil, errors.New(`the first line must be a header with a format and a workload, such as {"format": 1, "workload": "counter"}`)
+	}
+	schema, err := schemaFor(h.Header)
+	if err != nil {
+		return nil, err
+	}
+	h.Kinds = schema.Kinds
+	return &opParser{schema: schema, keyIndex: map[string]int32{}}, nil
+}

@@ -1,0 +1,111 @@
+package workloads
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/history"
+)
+
+func fixedWindow() *Workload {
+	w := limiter(auditWindows)
+	w.Name, w.Summary = "fixed-window", "a rate limiter whose window opens at the first hit and admits limit"
+	w.Model = fixedModel
+	return w
+}
+
+type openWindow struct {
+	// count is 0 before the first hit.
+	count int64
+	ending
+	notBefore int64
+}
+
+// The two ways in which a hit can be admitted.
+const (
+	joinsWindow = iota
+	opensWindow
+)
+
+func fixedModel(rules history.Rules, _ []history.Op) checker.Judge {
+	return &checker.Model[openWindow]{
+		Init:    openWindow{notBefore: longAgo},
+		Choices: 2,
+		Step: func(s openWindow, op *history.Op, choice int) (openWindow, bool) {
+			switch {
+			case isTTL(op):
+				return s, true
+			case op.Outcome == history.Refused:
+				return s, s.count == rules.Limit && s.mayBeLive(op)
+			case s.count == 0:
+				return openWindow{1, endOf(op, rules.WindowMS, rules), longAgo}, choice == opensWindow
+			}
+			own := endOf(op, rules.WindowMS, rules)
+			if choice == opensWindow {
+				return openWindow{1, own, stillBinding(max(s.notBefore, s.from), op)}, s.mayBeOver(op)
+			}
+			next := openWindow{s.count + 1, s.ending, stillBinding(s.notBefore, op)}
+			// A hit whose interval spans the opener's could as well have been the opener, and allows more.
+			if own.or(s.ending) == own {
+				next.ending = own
+			}
+			return next, s.count < rules.Limit && s.mayBeLive(op)
+		},
+		NotBefore: func(s openWindow) int64 { return s.notBefore },
+		Describe:  func(s openWindow) string { return fmt.Sprintf("%d of %d admitted", s.count, rules.Limit) },
+		Explain: func(s openWindow, op *history.Op) (string, string) {
+			if op.Outcome == history.Refused && s.count == rules.Limit {
+				return stuck, fmt.Sprintf("client %d was turned away after the window had ended: the limit did not reset", op.Client)
+			}
+			return explainHit(rules, op)
+		},
+		Observes: isTTL,
+		// A hit that returned before the window can have ended belongs to it, so their order does not matter.
+		Outlook: func(s openWindow, op *history.Op) checker.Outlook {
+			switch {
+			case isTTL(op) || op.Outcome == history.Refused || s.count == 0 || s.mayBeOver(op):
+				return checker.Open
+			case s.count == rules.Limit:
+				return checker.Doomed
+			}
+			return checker.Forced
+		},
+	}
+}
+
+// auditWindows finds more admissions than the windows can hold, even if each opened as early as it can have.
+func auditWindows(rules history.Rules, admitted []*history.Op, _ []history.Op) *checker.Finding {
+	returns := make([]int64, len(admitted))
+	for i, op := range admitted {
+		returns[i] = op.Return
+	}
+	slices.Sort(returns)
+	var windows, worst, worstWindows int64
+	end := ending{from: longAgo}
+	// A hit that lasted a whole window, as an unknown does, may have opened an extra one at any time.
+	for _, op := range admitted {
+		if endOf(op, rules.WindowMS, rules).mayBeOver(op) {
+			windows++
+		}
+	}
+	var opener *history.Op
+	for _, op := range admitted {
+		own := endOf(op, rules.WindowMS, rules)
+		if own.mayBeOver(op) || !end.mayBeOver(op) {
+			continue
+		}
+		end, windows = own, windows+1
+		before, _ := slices.BinarySearch(returns, end.from)
+		if rules.Limit <= int64(before)/windows && int64(before)-windows*rules.Limit > worst {
+			worst, worstWindows, opener = int64(before)-windows*rules.Limit, windows, op
+		}
+	}
+	if worst == 0 {
+		return nil
+	}
+	return &checker.Finding{
+		Harm: overLimit, Evidence: []*history.Op{opener}, Damage: []checker.Damage{{Count: worst, What: hitsOverLimit}},
+		Sentence: fmt.Sprintf("%d hits were admitted in the time of %d windows, over the limit of %d each", worst+worstWindows*rules.Limit, worstWindows, rules.Limit),
+	}
+}

@@ -1,0 +1,177 @@
+package workloads
+
+import (
+	"cmp"
+	"fmt"
+	"hash/maphash"
+	"slices"
+	"sort"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/history"
+)
+
+func slidingWindow() *Workload {
+	w := limiter(func(rules history.Rules, admitted []*history.Op, ops []history.Op) *checker.Finding {
+		return cmp.Or(auditCrowding(rules, admitted), auditRoom(rules, admitted, ops))
+	})
+	w.Name, w.Summary = "sliding-window", "a rate limiter: at most limit hits in any window, and none refused while there is room"
+	w.Model = slidingModel
+	return w
+}
+
+// admissions is the set of admitted hits. A decision needs only the limit-th latest of their endings.
+type admissions struct {
+	count int64
+	// froms and untils hold the latest endings, at most limit of them.
+	froms, untils *heap
+	// fingerprint identifies the set, where the heaps depend on the order too.
+	fingerprint uint64
+}
+
+func slidingModel(rules history.Rules, _ []history.Op) checker.Judge {
+	seed := maphash.MakeSeed()
+	return &checker.Model[admissions]{
+		Step: func(s admissions, op *history.Op, _ int) (admissions, bool) {
+			full := s.count >= rules.Limit
+			switch {
+			case isTTL(op):
+				return s, true
+			case op.Outcome == history.Refused:
+				return s, full && op.Call <= s.untils.least
+			case full && op.Return < s.froms.least:
+				return s, false
+			}
+			end := endOf(op, rules.WindowMS, rules)
+			return admissions{s.count + 1, s.froms.with(end.from, full), s.untils.with(end.until, full),
+				s.fingerprint + maphash.Comparable(seed, end)}, true
+		},
+		Canonical: func(s admissions) admissions { return admissions{count: s.count, fingerprint: s.fingerprint} },
+		Describe:  func(s admissions) string { return fmt.Sprint(s.count, " admitted so far") },
+		Explain:   func(_ admissions, op *history.Op) (string, string) { return explainHit(rules, op) },
+		Observes:  isTTL,
+		// An unknown's admission has no upper end, so the oldest serves at least as well as any other.
+		Interchangeable: func(op *history.Op) bool { return op.Outcome == history.Unknown },
+	}
+}
+
+func explainHit(rules history.Rules, op *history.Op) (harm, sentence string) {
+	if op.Outcome == history.Refused {
+		return turnedAway, fmt.Sprintf("client %d was turned away while the window had room (limit %d)", op.Client, rules.Limit)
+	}
+	return overLimit, fmt.Sprintf("client %d was admitted to a window that was already full (limit %d)", op.Client, rules.Limit)
+}
+
+// heap is a leftist heap that is never changed in place, so that states can share it.
+type heap struct {
+	least       int64
+	rank        int
+	left, right *heap
+}
+
+// with adds a value. A full heap then drops its least.
+func (h *heap) with(value int64, full bool) *heap {
+	if full {
+		if value <= h.least {
+			return h
+		}
+		h = merge(h.left, h.right)
+	}
+	return merge(h, &heap{least: value, rank: 1})
+}
+
+func merge(a, b *heap) *heap {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	if b.least < a.least {
+		a, b = b, a
+	}
+	left, right := a.left, merge(a.right, b)
+	if left == nil {
+		return &heap{a.least, 1, right, nil}
+	}
+	if left.rank < right.rank {
+		left, right = right, left
+	}
+	return &heap{a.least, right.rank + 1, left, right}
+}
+
+// auditCrowding finds more than limit admissions that surely lie within one window.
+func auditCrowding(rules history.Rules, admitted []*history.Op) (finding *checker.Finding) {
+	byReturn := make([]int, len(admitted))
+	for i := range byReturn {
+		byReturn[i] = i
+	}
+	slices.SortFunc(byReturn, func(a, b int) int { return cmp.Compare(admitted[a].Return, admitted[b].Return) })
+	// inside marks those called no earlier than the first, that returned before its window can have ended.
+	inside, count, returned := make([]bool, len(admitted)), int64(0), 0
+	countedUntil := int64(longAgo)
+	for first, op := range admitted {
+		end := endOf(op, rules.WindowMS, rules)
+		for ; returned < len(byReturn) && !end.mayBeOver(admitted[byReturn[returned]]); returned++ {
+			if i := byReturn[returned]; i >= first {
+				inside[i], count = true, count+1
+			}
+		}
+		if count > rules.Limit && op.Call >= countedUntil && inside[first] {
+			if finding == nil {
+				finding = &checker.Finding{
+					Harm: overLimit, Evidence: crowd(admitted[first:], inside[first:], rules.Limit), Damage: []checker.Damage{{What: hitsOverLimit}},
+					Sentence: fmt.Sprintf("%d hits were admitted within one window, over the limit of %d", count, rules.Limit),
+				}
+			}
+			finding.Damage[0].Count += count - rules.Limit
+			countedUntil = end.from
+		}
+		if inside[first] {
+			count--
+		}
+	}
+	return finding
+}
+
+// crowd picks the first few admissions of a window, and the one too many.
+func crowd(admitted []*history.Op, inside []bool, limit int64) (evidence []*history.Op) {
+	const shown = 5
+	for i, place := 0, int64(0); place <= limit; i++ {
+		if inside[i] {
+			if place < shown || place == limit {
+				evidence = append(evidence, admitted[i])
+			}
+			place++
+		}
+	}
+	return evidence
+}
+
+// auditRoom finds refusals at times when fewer than limit admissions can have been live.
+func auditRoom(rules history.Rules, admitted []*history.Op, ops []history.Op) (finding *checker.Finding) {
+	untils := make([]int64, len(admitted))
+	for i, op := range admitted {
+		untils[i] = endOf(op, rules.WindowMS, rules).until
+	}
+	slices.Sort(untils)
+	over := 0
+	for i := range ops {
+		op := &ops[i]
+		if op.Kind != LimiterHit || op.Outcome != history.Refused {
+			continue
+		}
+		for over < len(untils) && untils[over] < op.Call {
+			over++
+		}
+		if enough := int64(len(admitted)-over) >= rules.Limit; enough && admitted[over+int(rules.Limit)-1].Call <= op.Return {
+			continue
+		}
+		if finding == nil {
+			called := sort.Search(len(admitted), func(i int) bool { return admitted[i].Call > op.Return })
+			finding = &checker.Finding{
+				Harm: turnedAway, Evidence: append(slices.Clone(admitted[max(called-3, 0):called]), op), Damage: []checker.Damage{{What: "hits turned away"}},
+				Sentence: fmt.Sprintf("client %d was turned away with at most %d hits in the window (limit %d)", op.Client, called-over, rules.Limit),
+			}
+		}
+		finding.Damage[0].Count++
+	}
+	return finding
+}

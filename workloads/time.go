@@ -1,0 +1,81 @@
+package workloads
+
+import (
+	"math"
+	"strings"
+	"time"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/history"
+)
+
+// The range of leases and windows. Shorter ones would drown in the tolerance.
+const (
+	MinDuration = 50 * time.Millisecond
+	MaxDuration = 100 * 365 * 24 * time.Hour
+)
+
+// longAgo is before every recorded time.
+const longAgo = math.MinInt64
+
+// Tolerance is how far the end of a lease or window may be off.
+func Tolerance(rules history.Rules) time.Duration {
+	if rules.Seconds {
+		return time.Second
+	}
+	return 5 * time.Millisecond
+}
+
+// ending is when something granted for a duration ends: somewhere from one time until another.
+type ending struct{ from, until int64 }
+
+// endOf is the ending of what op granted for ms milliseconds. An unknown's has no upper end.
+func endOf(op *history.Op, ms int64, rules history.Rules) ending {
+	return ending{op.Call, op.Return}.postponed(ms, rules)
+}
+
+func (e ending) postponed(ms int64, rules history.Rules) ending {
+	d, slack := ms*int64(time.Millisecond), int64(Tolerance(rules))
+	return ending{later(e.from, max(d-slack, 0)), later(e.until, d+slack)}
+}
+
+// later adds without wrapping round.
+func later(t, d int64) int64 { return min(t, history.Never-d) + d }
+
+func (e ending) mayBeLive(op *history.Op) bool { return op.Call <= e.until }
+func (e ending) mayBeOver(op *history.Op) bool { return op.Return >= e.from }
+
+func (e ending) or(other ending) ending {
+	return ending{min(e.from, other.from), max(e.until, other.until)}
+}
+
+// stillBinding forgets a time that had passed when op was called, so that equal situations are equal states.
+func stillBinding(notBefore int64, op *history.Op) int64 {
+	if notBefore <= op.Call {
+		return longAgo
+	}
+	return notBefore
+}
+
+// Brief words a duration without trailing zeros: "1h", "59m59s", "50ms".
+func Brief(d time.Duration) string {
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
+}
+
+// auditExpiry finds a key that was left with no expiry.
+func auditExpiry(ops []history.Op, ttl history.Kind, sentence string) *checker.Finding {
+	var last *history.Op
+	for i := range ops {
+		switch op := &ops[i]; {
+		case op.Kind == ttl && op.HasValue && op.Value == -1:
+			evidence := []*history.Op{op}
+			if last != nil {
+				evidence = []*history.Op{last, op}
+			}
+			return &checker.Finding{Harm: stuck, Sentence: sentence, Evidence: evidence, Damage: []checker.Damage{{Count: 1, What: "keys left with no expiry"}}}
+		case op.Kind != ttl && (op.Outcome == history.OK || op.Outcome == history.Unknown):
+			last = op
+		}
+	}
+	return nil
+}
