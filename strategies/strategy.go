@@ -42,7 +42,8 @@ type Strategy struct {
 	// expiry times. Exploration then waits in real time instead of moving its own clock.
 	ServerClock bool
 
-	// Commands shows what each operation sends, by name, for a reader.
+	// Commands shows what each operation sends, by name, for a reader: a line for
+	// each round trip, with "; " between its commands and any remark after "  # ".
 	Commands map[string]string
 	// Recipe is where it was loaded from, if it was.
 	Recipe *Source

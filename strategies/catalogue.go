@@ -1,0 +1,70 @@
+package strategies
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/atombench/atombench/history"
+)
+
+var catalogue = map[string]func() []Strategy{
+	"counter":        counterStrategies,
+	"lock":           lockStrategies,
+	"stock":          stockStrategies,
+	"reentrant-lock": reentrantLockStrategies,
+	"sliding-window": slidingWindowStrategies,
+	"fixed-window":   fixedWindowStrategies,
+	"first-visit":    firstVisitStrategies,
+}
+
+// For returns a workload's built-in strategies in the order that reports show
+// them, or none if the workload is not built in. The caller may change them.
+func For(workload string) []Strategy {
+	build, ok := catalogue[workload]
+	if !ok {
+		return nil
+	}
+	all := build()
+	for i := range all {
+		all[i].Workload = workload
+	}
+	return all
+}
+
+// method is one way to do one operation, with all that follows from choosing it.
+type method struct {
+	do Op
+	// sends is its entry in Strategy.Commands.
+	sends                 string
+	scripts               []Script
+	needs                 []Need
+	stateful, serverClock bool
+}
+
+// methods are a strategy's methods by operation.
+type methods map[string]method
+
+// define puts a strategy together from its methods.
+func define(name, summary string, claims []history.Hazard, ops methods) Strategy {
+	s := Strategy{Name: name, Summary: summary, Claims: claims, Ops: Ops{}, Commands: map[string]string{}}
+	for _, op := range slices.Sorted(maps.Keys(ops)) {
+		m := ops[op]
+		s.Ops[op], s.Commands[op] = m.do, m.sends
+		s.Scripts = append(s.Scripts, m.scripts...)
+		s.Needs = append(s.Needs, m.needs...)
+		s.Stateful = s.Stateful || m.stateful
+		s.ServerClock = s.ServerClock || m.serverClock
+	}
+	s.Load = ScriptLoader(s.Scripts)
+	return s
+}
+
+// claimsNothing is for a strategy that contention alone breaks.
+var claimsNothing []history.Hazard
+
+// allBut claims every hazard except these and failover, which nothing on the primary alone survives.
+func allBut(fails ...history.Hazard) []history.Hazard {
+	return slices.DeleteFunc(history.Hazards(), func(h history.Hazard) bool {
+		return h == history.Failover || slices.Contains(fails, h)
+	})
+}
