@@ -1,0 +1,127 @@
+package wire
+
+import (
+	"errors"
+	"runtime"
+	"sync"
+)
+
+// maxBatchesInFlight is how far a pipe's writer may run ahead of its reader.
+const maxBatchesInFlight = 1024
+
+var errSharedClosed = notSentError{errors.New("the shared connections are closed")}
+
+// pipe is one shared connection. A writer sends whatever has queued up as one
+// batch, without waiting for earlier replies; a reader hands replies out in order.
+type pipe struct {
+	endpoint Endpoint
+	running  sync.WaitGroup
+
+	mu          sync.Mutex
+	first, last *rider        // the queue
+	queued      chan struct{} // has a token when the queue is not empty; nil until the writer starts
+	closed      bool
+}
+
+func (p *pipe) enqueue(r *rider) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return errSharedClosed
+	}
+	if p.queued == nil {
+		p.queued = make(chan struct{}, 1)
+		p.running.Go(p.writeBatches)
+	}
+	if p.first == nil {
+		p.first = r
+		p.queued <- struct{}{}
+	} else {
+		p.last.next = r
+	}
+	p.last = r
+	return nil
+}
+
+func (p *pipe) takeBatch() *rider {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	batch := p.first
+	p.first, p.last = nil, nil
+	return batch
+}
+
+func (p *pipe) close() {
+	p.mu.Lock()
+	if !p.closed && p.queued != nil {
+		close(p.queued)
+	}
+	p.closed = true
+	p.mu.Unlock()
+	p.running.Wait()
+}
+
+func (p *pipe) writeBatches() {
+	var (
+		l        *link
+		inFlight chan *rider
+	)
+	hangUp := func() {
+		if l != nil {
+			close(inFlight)
+			l = nil
+		}
+	}
+	defer hangUp()
+	for range p.queued {
+		// Clients that were answered together are about to ask again: let them join.
+		runtime.Gosched()
+		if l != nil && l.broken() {
+			hangUp()
+		}
+		if l == nil {
+			dialled, err := p.endpoint.dial()
+			if err != nil {
+				finish(p.takeBatch(), func(*rider) error { return err })
+				continue
+			}
+			batches := make(chan *rider, maxBatchesInFlight)
+			p.running.Go(func() { readBatches(dialled, batches) })
+			l, inFlight = dialled, batches
+		}
+		batch := p.takeBatch()
+		for r := batch; r != nil; r = r.next {
+			r.meter.Bytes += l.encode(r.commands)
+		}
+		inFlight <- batch
+		if l.write() != nil {
+			_ = l.close() // the reader fails what is in flight
+		}
+	}
+}
+
+func readBatches(l *link, batches <-chan *rider) {
+	defer l.close()
+	var lost error
+	for batch := range batches {
+		finish(batch, func(r *rider) error {
+			if lost == nil {
+				size, err := l.read(r.replies)
+				r.meter.Bytes += size
+				if err != nil {
+					lost = l.fail(err)
+				}
+			}
+			return lost
+		})
+	}
+}
+
+// finish gives each rider of a batch its outcome, in order.
+func finish(batch *rider, outcome func(*rider) error) {
+	for batch != nil {
+		r := batch
+		batch = r.next // before r is its client's again
+		r.done <- outcome(r)
+	}
+}

@@ -1,0 +1,210 @@
+package wire
+
+import (
+	"errors"
+	"slices"
+	"time"
+)
+
+// redirectPause is the wait before asking again while a slot's keys are split
+// between two nodes, or while the nodes disagree about its owner.
+const redirectPause = 2 * time.Millisecond
+
+// router is one client's transport to a cluster.
+//
+// A flush normally goes to one node in one piece. A node runs nothing that it
+// redirects, so sending that again elsewhere cannot apply it twice.
+type router struct {
+	cluster *Cluster
+	connect func(Endpoint) Transport
+	nodes   map[string]Transport
+	// last gets the commands without a key: WAIT and SCRIPT LOAD concern the node that answered last.
+	last  string
+	watch watch
+	// held is a transaction that has been opened but not ended.
+	held []Command
+	// sent is set once any of the current flush has gone out.
+	sent bool
+}
+
+func (c *Cluster) route(connect func(Endpoint) Transport) Transport {
+	return &router{cluster: c, connect: connect, nodes: map[string]Transport{}, last: *c.slots[0].owner.Load()}
+}
+
+func (r *router) RoundTrip(commands []Command, replies []any) error {
+	r.sent = false
+	err := r.dispatch(commands, replies)
+	if err == nil {
+		return nil
+	}
+	_ = r.Close()
+	if unsent, ok := errors.AsType[notSentError](err); ok && r.sent {
+		return unsent.error
+	}
+	return err
+}
+
+func (r *router) Close() error {
+	var err error
+	for _, node := range r.nodes {
+		err = errors.Join(err, node.Close())
+	}
+	r.watch, r.held = watch{}, nil
+	return err
+}
+
+func (r *router) dispatch(commands []Command, replies []any) error {
+	if len(commands) == 1 && commands[0].is("PING") && r.held == nil {
+		return r.pingAll(commands, replies)
+	}
+	for len(commands) > 0 {
+		var err error
+		n := firstUnit(commands)
+		switch {
+		case r.held != nil || n == 0:
+			n, err = r.hold(commands, replies)
+		case commands[0].is("MULTI") && r.watch.active():
+			err = r.commitWatched(commands[:n], replies[:n])
+		default:
+			n, err = r.pipeline(commands, replies)
+		}
+		if err != nil {
+			return err
+		}
+		commands, replies = commands[n:], replies[n:]
+	}
+	return nil
+}
+
+// pingAll makes a lone PING dial every primary, so that no timed operation has to.
+func (r *router) pingAll(ping []Command, reply []any) error {
+	for _, addr := range r.cluster.Primaries() {
+		if err := r.node(addr).RoundTrip(ping, reply); err != nil || firstError(reply) != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pipeline sends as many of commands as can go together, and returns how many that was.
+func (r *router) pipeline(commands []Command, replies []any) (int, error) {
+	n, slot := r.together(commands)
+	commands, replies = commands[:n], replies[:n]
+	to := r.home(slot)
+	if commands[0].is("UNWATCH") && slot == noSlot && r.watch.active() {
+		to = r.watch.at
+	}
+	if err := r.send(to, commands, replies); err != nil {
+		return 0, err
+	}
+	for len(commands) > 0 {
+		size := firstUnit(commands)
+		unit, answers := commands[:size], replies[:size]
+		commands, replies = commands[size:], replies[size:]
+
+		at := to
+		if next, redirected := r.cluster.learn(slot, answers); redirected && r.overtaken(slot, commands, replies) {
+			// Running it now would reorder the pipeline, so the redirect stands as its error.
+			// A WATCH has a better way out: its transaction aborts.
+			if unit[0].is("WATCH") {
+				r.watch.lost, answers[0] = true, "OK"
+				continue
+			}
+		} else if redirected {
+			var err error
+			if at, err = r.follow(slot, next, unit, answers); err != nil {
+				return 0, err
+			}
+		}
+		r.track(at, unit[0], answers[0])
+	}
+	return n, nil
+}
+
+// together returns how many of commands can share a write, and their slot. While
+// a slot moves, a node may redirect one command and run the next, so each goes alone.
+func (r *router) together(commands []Command) (n, slot int) {
+	slot = noSlot
+	watching := r.watch.active()
+	for n < len(commands) {
+		size := firstUnit(commands[n:])
+		if size == 0 {
+			break
+		}
+		unit := commands[n : n+size]
+		own := slotOf(unit)
+		alone := slot != noSlot && (own != noSlot && own != slot || r.cluster.slots[slot].moving.Load())
+		if alone || watching && unit[0].is("MULTI") {
+			break
+		}
+		if own != noSlot {
+			slot = own
+		}
+		watching = watching || unit[0].is("WATCH")
+		n += size
+	}
+	return n, slot
+}
+
+// overtaken reports whether the node ran any of these later commands on a key.
+func (r *router) overtaken(slot int, commands []Command, replies []any) bool {
+	for len(commands) > 0 {
+		size := firstUnit(commands)
+		if _, redirected := r.cluster.learn(slot, replies[:size]); !redirected && slotOf(commands[:size]) != noSlot {
+			return true
+		}
+		commands, replies = commands[size:], replies[size:]
+	}
+	return false
+}
+
+// follow sends one unit wherever it is redirected, and returns where it ran.
+// After Timeout the last redirect is left in replies.
+func (r *router) follow(slot int, to redirect, unit []Command, replies []any) (redirect, error) {
+	for hops, start := 1, time.Now(); ; hops++ {
+		if to.addr == "" || hops > 2 {
+			time.Sleep(redirectPause)
+		}
+		if to.addr == "" {
+			to = r.home(slot)
+		}
+		if err := r.send(to, unit, replies); err != nil {
+			return to, err
+		}
+		next, redirected := r.cluster.learn(slot, replies)
+		if !redirected || time.Since(start) > Timeout {
+			return to, nil
+		}
+		to = next
+	}
+}
+
+func (r *router) home(slot int) redirect {
+	if slot == noSlot {
+		return redirect{addr: r.last}
+	}
+	return redirect{addr: *r.cluster.slots[slot].owner.Load()}
+}
+
+// send makes one round trip to one node. ASKING covers a single unit.
+func (r *router) send(to redirect, commands []Command, replies []any) (err error) {
+	r.last = to.addr
+	if to.asking {
+		all := make([]any, 1+len(replies))
+		err = r.node(to.addr).RoundTrip(slices.Concat([]Command{{Name: "ASKING"}}, commands), all)
+		copy(replies, all[1:])
+	} else {
+		err = r.node(to.addr).RoundTrip(commands, replies)
+	}
+	r.sent = r.sent || err == nil
+	return err
+}
+
+func (r *router) node(addr string) Transport {
+	node := r.nodes[addr]
+	if node == nil {
+		node = r.connect(r.cluster.endpoint(addr))
+		r.nodes[addr] = node
+	}
+	return node
+}
