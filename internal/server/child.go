@@ -1,0 +1,197 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/atombench/atombench/internal/wire"
+)
+
+const (
+	// startTimeout allows for a machine under heavy load.
+	startTimeout = 15 * time.Second
+	pollInterval = 2 * time.Millisecond
+	portAttempts = 10
+)
+
+// baseConfig goes to the server's standard input, which keeps the password out of
+// the process list and off the disk. lua-time-limit is busy-reply-threshold by the
+// name that every version knows; it is below wire.Timeout, so that a script that
+// never ends shows as BUSY rather than as silence.
+const baseConfig = `bind 127.0.0.1
+port %[1]d
+requirepass %[2]s
+masterauth %[2]s
+save ""
+appendonly no
+maxclients 32000
+tcp-backlog 4096
+lua-time-limit 1000
+repl-diskless-sync no
+`
+
+const clusterConfig = `cluster-enabled yes
+cluster-port %d
+`
+
+var errPortTaken = errors.New("its port is taken")
+
+// child is a private server: a folder, a port, and the process now using them.
+type child struct {
+	options       Options
+	password      string
+	dir           string
+	port, busPort int
+	dismiss       func() // the folder's janitor
+
+	mu      sync.Mutex
+	process *process
+	closed  bool
+}
+
+func startChild(ctx context.Context, options Options, password string) (*child, error) {
+	dir, err := os.MkdirTemp("", "atombench-")
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a folder for the private server: %w", err)
+	}
+	c := &child{options: options, password: password, dir: dir, dismiss: startJanitor(dir)}
+	// A port is only known to have been free a moment ago.
+	for range portAttempts {
+		if err = freePorts(&c.port, &c.busPort); err == nil {
+			err = c.launch(ctx)
+		}
+		if !errors.Is(err, errPortTaken) {
+			break
+		}
+	}
+	if err != nil {
+		_ = c.close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func freePorts(ports ...*int) error {
+	for _, port := range ports {
+		listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.ParseIP(DefaultHost)})
+		if err != nil {
+			return fmt.Errorf("cannot find a port for the private server: %w", err)
+		}
+		defer listener.Close() // held until the end, so that the ports differ
+		*port = listener.Addr().(*net.TCPAddr).Port
+	}
+	return nil
+}
+
+func (c *child) address() Address {
+	addr := net.JoinHostPort(DefaultHost, strconv.Itoa(c.port))
+	return Address{Network: "tcp", Addr: addr, Password: c.password, Cluster: c.options.Cluster}
+}
+
+// do runs one command on a connection of its own.
+func (c *child) do(name string, args ...any) (any, error) {
+	conn := c.dial()
+	defer conn.Close()
+	return conn.Do(name, args...)
+}
+
+func (c *child) dial() *wire.Conn {
+	address := c.address()
+	return wire.NewConn(wire.Direct(address.endpoint(address.Addr), nil), nil)
+}
+
+// launch starts the program and waits until it answers. The password proves that
+// the answer is its own, and not that of whatever else has taken the port.
+func (c *child) launch(ctx context.Context) error {
+	config := fmt.Sprintf(baseConfig, c.port, c.password)
+	if c.options.Cluster {
+		config += fmt.Sprintf(clusterConfig, c.busPort)
+	}
+	cmd := exec.Command(c.options.Binary, append([]string{"-"}, c.options.Args...)...)
+	cmd.Dir, cmd.Stdin = c.dir, strings.NewReader(config)
+	p, err := spawn(cmd)
+	if err == nil {
+		c.process = p
+		err = await(ctx, "an answer", func() (bool, error) { return c.answers(p) })
+	}
+	if err != nil {
+		p.kill()
+		return fmt.Errorf("cannot start %s: %w", c.options.Binary, err)
+	}
+	return nil
+}
+
+func (c *child) answers(p *process) (bool, error) {
+	select {
+	case <-p.exited:
+		if bytes.Contains(p.log, []byte("in use")) {
+			return false, errPortTaken
+		}
+		words := strings.ReplaceAll(p.log.lastWords(), c.password, "***")
+		return false, fmt.Errorf("it ended with %v, saying %q", p.cmd.ProcessState, words)
+	default:
+		_, err := c.do("PING")
+		return err == nil, nil
+	}
+}
+
+// await polls until done reports true or an error.
+func await(ctx context.Context, what string, done func() (bool, error)) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("waited %v for %s", startTimeout, what))
+	defer cancel()
+	for pause := pollInterval; ; pause = min(pause+pause/4, 25*pollInterval) {
+		if ok, err := done(); ok || err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(pause):
+		}
+	}
+}
+
+func (c *child) kill() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.process.kill()
+}
+
+func (c *child) restart(ctx context.Context) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed {
+		return errors.New("the server is closed")
+	}
+	c.process.kill()
+	// An outgoing connection may have borrowed the port meanwhile.
+	return await(ctx, "its port", func() (bool, error) {
+		if err := c.launch(ctx); !errors.Is(err, errPortTaken) {
+			return true, err
+		}
+		return false, nil
+	})
+}
+
+func (c *child) close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed {
+		return nil
+	}
+	c.closed = true
+	if c.process != nil {
+		c.process.kill()
+	}
+	defer c.dismiss()
+	return os.RemoveAll(c.dir)
+}

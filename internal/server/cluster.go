@@ -1,0 +1,44 @@
+package server
+
+import (
+	"context"
+
+	"github.com/mna/redisc"
+)
+
+// clusterSize is the smallest that Redis recommends.
+const clusterSize = 3
+
+// formCluster shares the slots out evenly and introduces every node to every
+// other, which is quicker than waiting for gossip.
+func formCluster(ctx context.Context, nodes []*child) error {
+	for i, node := range nodes {
+		first, next := i*redisc.HashSlots/len(nodes), (i+1)*redisc.HashSlots/len(nodes)
+		steps := [][]any{{"SET-CONFIG-EPOCH", i + 1}, {"ADDSLOTSRANGE", first, next - 1}}
+		for _, earlier := range nodes[:i] {
+			steps = append(steps, []any{"MEET", DefaultHost, earlier.port, earlier.busPort})
+		}
+		for _, step := range steps {
+			if _, err := node.do("CLUSTER", step...); err != nil {
+				return err
+			}
+		}
+	}
+	return awaitCluster(ctx, nodes)
+}
+
+// awaitCluster takes two seconds after a start: a new primary refuses writes for that long.
+func awaitCluster(ctx context.Context, nodes []*child) error {
+	for _, node := range nodes {
+		conn := node.dial()
+		err := await(ctx, "the nodes to agree", func() (bool, error) {
+			facts, err := readInfo(conn, "CLUSTER", "INFO")
+			return facts["cluster_state"] == "ok", err
+		})
+		_ = conn.Close()
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
