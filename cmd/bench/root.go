@@ -7,7 +7,8 @@ func newRootCommand() *cobra.Command {
 	// -h is the host, as in redis-cli, so help has only its long form.
 	root.PersistentFlags().Bool("help", false, "show this help")
 	root.AddCommand(
-	// One line a subcommand.
+		// One line a subcommand.
+		newCleanCommand(),
 	)
 	return root
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"hash/crc32"
@@ -80,6 +81,17 @@ func (s *Server) Heartbeat(prefix, runID string) (stop func()) {
 		close(stopped)
 		beating.Wait()
 	})
+}
+
+// DeleteRun removes a run's function libraries and keys, and counts them. The keys
+// go last, so that a removal that is cut short can still be found by Runs.
+func (s *Server) DeleteRun(prefix, runID string) (keys, libraries int, err error) {
+	libraries, libraryErr := s.DeleteFunctions(Namespace(runID))
+	if wire.ErrorKind(libraryErr) == "timeout" {
+		return 0, libraries, libraryErr
+	}
+	keys, err = s.DeleteKeys(prefix + runID + ":")
+	return keys, libraries, cmp.Or(err, libraryErr)
 }
 
 // RunState is what can be told about a run from its traces.

@@ -1,0 +1,233 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/atombench/atombench/internal/server"
+)
+
+const (
+	defaultKeyPrefix = "atombench:"
+	passwordVariable = "REDISCLI_AUTH"
+	// hidden replaces a password.
+	hidden = "REDACTED"
+)
+
+// connectionFlags choose the server: the user's own, as in redis-cli, or else a private one.
+type connectionFlags struct {
+	// prefix starts every key that a run writes.
+	prefix string
+	// binary is the program for private servers.
+	binary  string
+	cluster bool
+
+	url, host, socket      string
+	port, database         int
+	user, password         string
+	tls, insecure          bool
+	caCert, cert, key, sni string
+
+	set *pflag.FlagSet
+}
+
+func (f *connectionFlags) register(set *pflag.FlagSet) {
+	f.set = set
+	set.StringVarP(&f.url, "url", "u", "", "your server, as redis://[user:password@]host[:port][/db], rediss:// or unix://")
+	set.StringVarP(&f.host, "host", "h", "", "your server's host (with no -u, -h, -p or -s, a private server is started)")
+	set.IntVarP(&f.port, "port", "p", 0, "your server's port (6379 if only -h is given)")
+	set.StringVarP(&f.socket, "socket", "s", "", "your server's Unix socket")
+	set.StringVarP(&f.password, "pass", "a", "", "password; "+passwordVariable+" keeps it out of the process list")
+	set.StringVar(&f.user, "user", "", "ACL user name")
+	set.IntVar(&f.database, "dbnum", 0, "database number")
+	set.BoolVar(&f.cluster, "cluster", false, "use Redis Cluster; with no address, a private one of three nodes")
+	set.BoolVar(&f.tls, "tls", false, "connect with TLS")
+	set.StringVar(&f.caCert, "cacert", "", "PEM `file` of the authorities to trust, in place of the system's")
+	set.StringVar(&f.cert, "cert", "", "PEM `file` of the client certificate, for mutual TLS")
+	set.StringVar(&f.key, "key", "", "PEM `file` of the client certificate's private key")
+	set.StringVar(&f.sni, "sni", "", "server `name` to ask for and to verify, in place of the host")
+	set.BoolVar(&f.insecure, "insecure", false, "do not verify the server's certificate")
+	set.StringVar(&f.binary, "server-bin", "", "`program` for the private server (default redis-server or valkey-server on PATH)")
+	set.StringVar(&f.prefix, "prefix", defaultKeyPrefix, "what every key that is written starts with")
+}
+
+// open connects to the user's server or starts a private one. The caller closes it.
+func (f *connectionFlags) open(ctx context.Context) (*server.Server, error) {
+	address, err := f.address()
+	switch {
+	case err != nil:
+		return nil, err
+	case address == nil:
+		return server.Start(ctx, server.Options{Binary: f.binary, Cluster: f.cluster})
+	}
+	return server.Connect(ctx, *address)
+}
+
+// address checks the flags. It returns nil if they ask for a private server.
+func (f *connectionFlags) address() (*server.Address, error) {
+	if strings.ContainsAny(f.prefix, "{}") {
+		return nil, errors.New("--prefix cannot hold { or }: they would put every key in one cluster slot")
+	}
+	named := f.given("url", "socket", "host", "port")
+	if named == "" {
+		if stray := f.given("pass", "user", "dbnum", "tls", "cacert", "cert", "key", "sni", "insecure"); stray != "" {
+			return nil, fmt.Errorf("%s is for your own server: name it with -u, -h, -p or -s", stray)
+		}
+		return nil, nil //nolint:nilnil // no address is an answer
+	}
+	if f.given("server-bin") != "" {
+		return nil, fmt.Errorf("--server-bin is for a private server, and cannot be used with %s", named)
+	}
+	address, err := f.location()
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(f.addLogin(&address), f.addTLS(&address)); err != nil {
+		return nil, err
+	}
+	address.Cluster = f.cluster
+	if f.cluster && address.Network == "unix" {
+		return nil, errors.New("--cluster needs a host and port, not a Unix socket")
+	}
+	return &address, nil
+}
+
+// given returns the first of these flags that is on the command line, as users know it.
+func (f *connectionFlags) given(names ...string) string {
+	for _, name := range names {
+		if flag := f.set.Lookup(name); flag.Changed && flag.Shorthand != "" {
+			return "-" + flag.Shorthand
+		} else if flag.Changed {
+			return "--" + name
+		}
+	}
+	return ""
+}
+
+func (f *connectionFlags) location() (server.Address, error) {
+	whole := f.given("url", "socket")
+	if other := f.given("port", "host", "socket"); whole != "" && other != "" && other != whole {
+		return server.Address{}, fmt.Errorf("%s and %s both say where the server is: give one", whole, other)
+	}
+	// An unset shell variable must not lead to whatever runs on the default port.
+	for _, name := range []string{"url", "socket", "host"} {
+		if flag := f.given(name); flag != "" && f.set.Lookup(name).Value.String() == "" {
+			return server.Address{}, fmt.Errorf("%s is empty", flag)
+		}
+	}
+	_, _, notHostAndPort := net.SplitHostPort(f.host)
+	switch {
+	case f.url != "":
+		address, err := server.ParseURL(f.url)
+		if err != nil {
+			return address, fmt.Errorf("-u: %w", err)
+		}
+		return address, nil
+	case strings.Contains(f.socket, "://"):
+		return server.Address{}, errors.New("-s takes a path: give a URL with -u")
+	case f.socket != "":
+		return server.Address{Network: "unix", Addr: f.socket}, nil
+	case notHostAndPort == nil || strings.ContainsAny(f.host, "/@"):
+		return server.Address{}, errors.New("-h takes only a host: give the port with -p, or a URL with -u")
+	case strings.HasPrefix(f.host, "-"):
+		return server.Address{}, errors.New("-h takes a host; for help, use --help")
+	case f.given("port") != "" && (f.port < 1 || f.port > 65535):
+		return server.Address{}, fmt.Errorf("-p must be from 1 to 65535, not %d", f.port)
+	}
+	host := cmp.Or(strings.Trim(f.host, "[]"), server.DefaultHost)
+	return server.Address{Network: "tcp", Addr: net.JoinHostPort(host, strconv.Itoa(cmp.Or(f.port, server.DefaultPort)))}, nil
+}
+
+func (f *connectionFlags) addLogin(address *server.Address) error {
+	switch {
+	case f.database < 0:
+		return fmt.Errorf("--dbnum must be 0 or more, not %d", f.database)
+	case f.given("dbnum") != "" && address.DB != 0 && address.DB != f.database:
+		return errors.New("--dbnum and the URL name different databases")
+	case f.user != "" && address.User != "" && address.User != f.user:
+		return errors.New("--user and the URL name different users")
+	case f.password != "" && address.Password != "" && address.Password != f.password:
+		return errors.New("-a and the URL give different passwords (a lone name before @ is a password: write user:@host)")
+	}
+	address.DB = cmp.Or(f.database, address.DB)
+	address.User = cmp.Or(f.user, address.User)
+	address.Password = cmp.Or(f.password, address.Password)
+	if f.given("pass") == "" {
+		address.Password = cmp.Or(address.Password, os.Getenv(passwordVariable))
+	}
+	return nil
+}
+
+func (f *connectionFlags) addTLS(address *server.Address) error {
+	switch setting := f.given("cacert", "cert", "key", "sni", "insecure"); {
+	case !f.tls && address.TLS == nil && setting != "":
+		return fmt.Errorf("%s needs --tls or a rediss:// URL", setting)
+	case !f.tls && address.TLS == nil:
+		return nil
+	case address.Network == "unix":
+		return errors.New("--tls cannot be used with a Unix socket")
+	case (f.cert == "") != (f.key == ""):
+		return errors.New("--cert and --key go together: give both")
+	}
+	config := &tls.Config{MinVersion: tls.VersionTLS12, ServerName: f.sni, InsecureSkipVerify: f.insecure} //nolint:gosec // only on request
+	if f.caCert != "" {
+		pem, err := os.ReadFile(f.caCert)
+		if err != nil {
+			return fmt.Errorf("--cacert: %w", err)
+		}
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(pem) {
+			return fmt.Errorf("--cacert: %s holds no PEM certificate", f.caCert)
+		}
+	}
+	if f.cert != "" {
+		certificate, err := tls.LoadX509KeyPair(f.cert, f.key)
+		if err != nil {
+			return fmt.Errorf("--cert and --key: %w", err)
+		}
+		config.Certificates = []tls.Certificate{certificate}
+	}
+	address.TLS = config
+	return nil
+}
+
+// redacted returns a command line with every password replaced.
+func redacted(args []string) []string {
+	args = slices.Clone(args)
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i]; {
+		case (arg == "-a" || arg == "--pass") && i+1 < len(args):
+			i++
+			args[i] = hidden
+		case strings.HasPrefix(arg, "--pass="):
+			args[i] = "--pass=" + hidden
+		case strings.HasPrefix(arg, "-a") && arg != "-a":
+			args[i] = "-a" + hidden
+		default:
+			args[i] = redactedURL(arg)
+		}
+	}
+	return args
+}
+
+// redactedURL works on the text, so that it also covers a URL that does not parse.
+func redactedURL(arg string) string {
+	scheme, rest, isURL := strings.Cut(arg, "://")
+	at := strings.LastIndexByte(rest, '@')
+	if !isURL || at < 0 {
+		return arg
+	}
+	user := rest[:strings.IndexByte(rest[:at], ':')+1] // a lone name is a password
+	return scheme + "://" + user + hidden + rest[at:]
+}
