@@ -32,7 +32,8 @@ func (s *search[S]) accuse(job keyJob, proof *window[S]) Result {
 	if legal, _ := s.model.askPorcupine(s.ctx, proof, s.memory, confirmSteps); legal {
 		return undecided(errDisagreement)
 	}
-	culprit := s.culprit()
+	culprit, clash := s.culprit()
+	s.extend(clash)
 	for _, e := range s.excerpts(culprit) {
 		if s.rejects(e, culprit) {
 			return s.present(job, s.withoutReads(e, culprit), culprit)

@@ -115,12 +115,19 @@ func (s *search[S]) redo(back int, goal int64, within limits) (found, fromStart 
 	return false, kept == 0
 }
 
-// culprit is the operation that the order is stuck on.
-func (s *search[S]) culprit() *Op {
+// culprit is the operation that the order is stuck on. If the one that is due
+// is legal but would doom another, that other is the culprit, and clash places the first.
+func (s *search[S]) culprit() (culprit *Op, clash []placement) {
 	if op, doomed := s.victim(s.state, -1); doomed {
-		return &s.ops[op]
+		return &s.ops[op], nil
 	}
-	return &s.ops[s.due()]
+	due := s.due()
+	if next, choice, legal := s.model.firstStep(s.state, &s.ops[due]); legal {
+		if op, doomed := s.victim(next, due); doomed {
+			return &s.ops[op], []placement{{op: due, choice: uint8(choice)}}
+		}
+	}
+	return &s.ops[due], nil
 }
 
 // refute looks for a short stretch before the culprit that has no legal order
@@ -130,7 +137,7 @@ func (s *search[S]) refute(level int) *window[S] {
 	if s.model.Anchor == nil {
 		return nil
 	}
-	culprit := s.culprit()
+	culprit, _ := s.culprit()
 	limit := 16 << (2 * level)
 	for i, anchors, next := len(s.placed)-1, 0, 1; i >= 0 && next <= limit && s.err == nil; i-- {
 		anchor := &s.ops[s.placed[i].op]

@@ -1,0 +1,126 @@
+// Package historytest makes histories for testing and timing the checker. Its
+// server is written apart from the workloads' models, so that each checks the other.
+package historytest
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/workloads"
+)
+
+// Shape describes a legal history on one key.
+type Shape struct {
+	history.Header
+	Ops, Clients int
+	// Latency is an operation's usual duration. One in a hundred takes ten times as long.
+	Latency time.Duration
+	// Tick rounds the recorded times, which makes equal ones common.
+	Tick time.Duration
+	// Sizes is the largest amount or quantity. With Signed, amounts may be negative.
+	Sizes  int64
+	Signed bool
+	Lease  time.Duration
+	// Reads, Unknown and Valueless are shares of the operations. Half the unknowns take effect.
+	Reads, Unknown, Valueless float64
+	// Late is the share of unknowns whose effect comes long after their call.
+	Late float64
+}
+
+type pending struct {
+	op     history.Op
+	effect int64
+	// detached marks an unknown whose client has already gone on.
+	detached bool
+}
+
+// Simulate draws a legal history of the given shape.
+func Simulate(r *rand.Rand, shape Shape) *history.History {
+	w, err := workloads.Find(shape.Workload)
+	if err != nil {
+		panic(err)
+	}
+	h := &history.History{Header: shape.Header, Kinds: w.OpNames(), Keys: []string{"k"}, Ops: make([]history.Op, 0, shape.Ops)}
+	server := &server{Shape: shape, random: r, believed: map[int32]int{}}
+	leg := func() int64 {
+		span := int64(shape.Latency)
+		if r.IntN(200) == 0 {
+			span *= 20
+		}
+		return 1 + r.Int64N(span)
+	}
+	var queue []pending
+	enqueue := func(p pending) {
+		i, _ := slices.BinarySearchFunc(queue, p.effect, func(q pending, t int64) int { return cmp.Compare(q.effect, t) })
+		queue = slices.Insert(queue, i, p)
+	}
+	started := 0
+	start := func(client int32, at int64) {
+		if started++; started > shape.Ops {
+			return
+		}
+		op := server.choose(client)
+		op.Client, op.Call, op.HasArg = client, at, w.Ops[op.Kind].Arg != workloads.NoArg
+		enqueue(pending{op: op, effect: at + leg()})
+	}
+	for client := range int32(shape.Clients) {
+		start(client, leg())
+	}
+	for len(queue) > 0 {
+		p := queue[0]
+		queue = queue[1:]
+		op := p.op
+		op.Return = p.effect + leg()
+		switch {
+		case p.detached:
+			server.apply(&op, p.effect)
+			continue
+		case r.Float64() >= shape.Unknown:
+			server.apply(&op, p.effect)
+			server.believe(&op)
+		case r.IntN(2) == 0:
+		case r.Float64() < shape.Late:
+			enqueue(pending{op, p.effect + 100*leg(), true})
+		default:
+			server.apply(new(op), p.effect)
+		}
+		start(op.Client, op.Return+r.Int64N(int64(shape.Latency)/8+1))
+		h.Ops = append(h.Ops, shape.recorded(r, op))
+	}
+	return h
+}
+
+func (s Shape) recorded(r *rand.Rand, op history.Op) history.Op {
+	tick := max(int64(s.Tick), 1)
+	op.Call, op.Return = op.Call/tick*tick, op.Return/tick*tick
+	if op.Outcome == history.Unknown {
+		op.Return = history.Never
+	}
+	if op.HasArg && r.Float64() < s.Valueless {
+		op.Value, op.HasValue, op.Reserved, op.HasReserved = 0, false, 0, false
+	}
+	return op
+}
+
+// Damage changes one operation of a history, which usually makes it illegal.
+func Damage(r *rand.Rand, h *history.History) {
+	i := r.IntN(len(h.Ops))
+	switch op := &h.Ops[i]; {
+	case r.IntN(4) == 0 && len(h.Ops) > 1:
+		h.Ops = slices.Delete(h.Ops, i, i+1)
+	case r.IntN(4) == 0 && op.Outcome.Answered():
+		other := h.Ops[r.IntN(len(h.Ops))].Call
+		op.Call, op.Return = other, other+(op.Return-op.Call)/2
+	case op.HasValue:
+		op.Value += []int64{-2, -1, 1, 2}[r.IntN(4)]
+	case op.Outcome == history.OK:
+		op.Outcome = history.Refused
+	case op.Outcome == history.Refused:
+		op.Outcome = history.OK
+	default:
+		op.Outcome, op.Return = history.Failed, op.Call
+	}
+}
