@@ -1,0 +1,63 @@
+package charts
+
+import (
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/atombench/atombench/results"
+)
+
+func (c comparison) goodput() Chart {
+	key, top := "Bars are from one repeat, so they have no interval.", 0.0
+	for _, e := range c.group.Entries {
+		_, high := interval(e)
+		top = max(top, high)
+		if e.GoodputInterval != nil {
+			key = "Bars are medians of the repeats, and whiskers their confidence intervals."
+		}
+	}
+	if c.group.Winner() != nil {
+		key += " Bold marks the winner and whatever ties with it."
+	}
+	x := linearAxis(top, compact)
+	x.label = c.analysis.Workload.Unit + " a second"
+	return c.chart(Goodput, "goodput", key, rows{
+		blocks:    blocks(c.group.Entries),
+		axis:      x,
+		rowHeight: 24,
+		figure:    func(e *results.Entry) string { return results.FormatNumber(e.Goodput) },
+		mark:      c.drawBar,
+	})
+}
+
+func (c comparison) drawBar(f frame, e *results.Entry, bottom, top vg.Length) {
+	const inset, whiskerCap = 4.5, 3.5
+	left, right, middle := f.x(0), f.x(e.Goodput), (bottom+top)/2
+	bottom, top = bottom+inset, top-inset
+	drawShape(f.area, c.palette[e.Strategy], e.Contender, []vg.Point{{X: left, Y: bottom}, {X: right, Y: bottom}, {X: right, Y: top}, {X: left, Y: top}, {X: left, Y: bottom}})
+	if low, high := interval(e); low < high {
+		whisker := draw.LineStyle{Color: rowStyle(e).Color, Width: 1.2}
+		f.area.StrokeLine2(whisker, f.x(low), middle, f.x(high), middle)
+		for _, end := range []vg.Length{f.x(low), f.x(high)} {
+			f.area.StrokeLine2(whisker, end, middle-whiskerCap, end, middle+whiskerCap)
+		}
+	}
+}
+
+// drawShape leaves the shape hollow for a strategy that cannot win.
+func drawShape(c draw.Canvas, l look, contender bool, outline []vg.Point) {
+	if contender {
+		c.FillPolygon(l.colour(), outline)
+		return
+	}
+	c.FillPolygon(l.tint(), outline)
+	c.StrokeLines(draw.LineStyle{Color: l.colour(), Width: 1}, outline)
+}
+
+// interval is the entry's interval of goodput, or else its goodput twice.
+func interval(e *results.Entry) (low, high float64) {
+	if e.GoodputInterval == nil {
+		return e.Goodput, e.Goodput
+	}
+	return e.GoodputInterval.Low, e.GoodputInterval.High
+}
