@@ -1,0 +1,129 @@
+package page
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/results/charts"
+)
+
+// article is what the templates read.
+type article struct {
+	*results.Run
+	Standing results.Standing
+	Chapters []*chapter
+	Pictures pictures
+}
+
+// chapter is one workload's part of every section.
+type chapter struct {
+	*results.Analysis
+	Rows []row
+	// Drawn are the comparisons with charts, and Listed the others.
+	Drawn, Listed []comparison
+	Scaling       []figure
+	Failures      []*failure
+
+	id      string
+	palette charts.Palette
+}
+
+func newArticle(run *results.Run) (*article, error) {
+	a := &article{Run: run, Standing: run.Standing()}
+	analyses := run.Analyze()
+	palette := charts.NewPalette(analyses)
+	var failures []*failure
+	for i, analysis := range analyses {
+		// Anchors are numbered, so that no name has to be fit for one.
+		c := &chapter{Analysis: analysis, id: fmt.Sprint(i + 1), palette: palette}
+		c.addFailures()
+		c.addRows()
+		if err := c.addComparisons(); err != nil {
+			return nil, err
+		}
+		a.Chapters = append(a.Chapters, c)
+		failures = append(failures, c.Failures...)
+	}
+	var err error
+	a.Pictures, err = drawPictures(failures)
+	return a, err
+}
+
+// Subject names what was compared, and on what: "lock and stock on Redis 8.8.0".
+func (a *article) Subject() string {
+	const mostNamed = 3
+	var names []string
+	for _, c := range a.Chapters {
+		names = append(names, c.Workload.Name)
+	}
+	subject := results.FormatList(names)
+	if len(names) == 0 || len(names) > mostNamed {
+		subject = results.Plural(len(names), "workload")
+	}
+	if a.Server.Name == "" {
+		return subject
+	}
+	return subject + " on " + a.Server.Label()
+}
+
+// Lede sums up the whole run.
+func (a *article) Lede() string {
+	strategies, unsafe := 0, 0
+	for _, c := range a.Chapters {
+		for _, s := range c.Matrix {
+			if len(s.With(checker.Skipped)) < len(s.Findings) {
+				strategies++
+			}
+			if s.Level == results.Unsafe {
+				unsafe++
+			}
+		}
+	}
+	var evidence []string
+	counts, schedules := a.Totals()
+	if counts.CheckedOps > 0 {
+		evidence = append(evidence, results.Plural(counts.CheckedOps, "timed operation"))
+	}
+	if schedules > 0 {
+		evidence = append(evidence, results.Plural(schedules, "explored schedule"))
+	}
+	if len(evidence) == 0 {
+		return "This run checked nothing."
+	}
+	lede := fmt.Sprintf("This run checked %s, from %s.", results.FormatList(evidence), results.Plural(strategies, "strategy"))
+	if unsafe > 0 {
+		lede += fmt.Sprintf(" It found %s of them unsafe.", results.FormatCount(unsafe))
+	}
+	return lede
+}
+
+// Hazards lists those that head a column of any matrix.
+func (a *article) Hazards() []history.Hazard {
+	return slices.DeleteFunc(history.Hazards(), func(h history.Hazard) bool {
+		return !a.any(func(c *chapter) bool { return slices.Contains(c.Hazards, h) })
+	})
+}
+
+func (a *article) HasLoad() bool { return len(a.Cells) > 0 }
+
+func (a *article) HasLatency() bool { return a.any((*chapter).HasLatency) }
+
+func (a *article) HasScaling() bool {
+	return a.any(func(c *chapter) bool { return len(c.Scaling) > 0 })
+}
+
+func (a *article) HasFailures() bool {
+	return a.any(func(c *chapter) bool { return len(c.Failures) > 0 })
+}
+
+func (a *article) any(holds func(*chapter) bool) bool { return slices.ContainsFunc(a.Chapters, holds) }
+
+// name is a strategy wherever it is mentioned: with its colour, and a link to its code.
+type name struct{ Text, Colour, Anchor string }
+
+func (c *chapter) Name(strategy string) name {
+	return name{strategy, c.palette.Colour(strategy), fmt.Sprintf("code-%s-%d", c.id, slices.Index(c.Matrix, c.Safety(strategy))+1)}
+}

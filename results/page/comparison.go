@@ -1,0 +1,143 @@
+package page
+
+import (
+	"cmp"
+	"fmt"
+	"html/template"
+	"maps"
+	"slices"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/results/charts"
+)
+
+// comparison is a group with its charts, if it has any.
+type comparison struct {
+	*results.Group
+	Chapter          *chapter
+	Goodput, Latency []figure
+}
+
+// figure is a chart, drawn for a desktop and for a phone.
+type figure struct {
+	Title, Caption string
+	Wide, Narrow   template.HTML
+}
+
+func (c *chapter) addComparisons() error {
+	all, err := charts.Of(c.Analysis, c.palette)
+	if err != nil {
+		return err
+	}
+	goodput, latency := map[*results.Group][]figure{}, map[*results.Group][]figure{}
+	for _, chart := range all {
+		f, err := newFigure(chart)
+		if err != nil {
+			return err
+		}
+		switch chart.Kind {
+		case charts.Goodput:
+			goodput[chart.Group] = append(goodput[chart.Group], f)
+		case charts.Histograms, charts.Percentiles:
+			latency[chart.Group] = append(latency[chart.Group], f)
+		case charts.Scaling:
+			c.Scaling = append(c.Scaling, f)
+		}
+	}
+	for _, g := range slices.Concat(c.Groups, c.Injected) {
+		if compared := (comparison{g, c, goodput[g], latency[g]}); len(compared.Goodput) > 0 {
+			c.Drawn = append(c.Drawn, compared)
+		} else {
+			c.Listed = append(c.Listed, compared)
+		}
+	}
+	return nil
+}
+
+func newFigure(chart charts.Chart) (figure, error) {
+	wide, err := chart.Inline(charts.Wide)
+	if err != nil {
+		return figure{}, err
+	}
+	narrow, err := chart.Inline(charts.Narrow)
+	// The chart library escapes all text that it draws.
+	return figure{chart.Title, chart.Caption, template.HTML(wide), template.HTML(narrow)}, err
+}
+
+func (c *chapter) HasLatency() bool {
+	return slices.ContainsFunc(c.Drawn, func(c comparison) bool { return len(c.Latency) > 0 })
+}
+
+func (c comparison) Injected() bool { return c.Hazard != history.Contention }
+
+// Load words the comparison's setting and hazard.
+func (c comparison) Load() string {
+	load := c.Setting.Label()
+	if traffic := c.Setting.Traffic(); traffic != "" {
+		load += ", " + traffic
+	}
+	if c.Injected() {
+		load = fmt.Sprintf("%s injected: %s", c.Hazard, load)
+	}
+	return load
+}
+
+func (c comparison) entries(keep func(*results.Entry) bool) []*results.Entry {
+	return slices.DeleteFunc(slices.Clone(c.Entries), func(e *results.Entry) bool { return !keep(e) })
+}
+
+func (c comparison) contenders() []*results.Entry {
+	return c.entries(func(e *results.Entry) bool { return e.Contender })
+}
+
+func (c comparison) Measured() []*results.Entry { return c.entries((*results.Entry).Measured) }
+
+// Locks lists the entries whose clients waited for a lock.
+func (c comparison) Locks() []*results.Entry {
+	return c.entries(func(e *results.Entry) bool { return e.Wait != nil })
+}
+
+// GoodputStory says how far apart the contenders lie, and what the others broke.
+func (c comparison) GoodputStory() []string {
+	story := []string{"No strategy can be ranked here."}
+	if contenders := c.contenders(); len(contenders) > 0 {
+		first, last := contenders[0], contenders[len(contenders)-1]
+		story[0] = fmt.Sprintf("%s reached %s %s a second.", first.Strategy, results.FormatNumber(first.Goodput), c.Chapter.Workload.Unit)
+		if !last.Front && c.RepeatsNeeded == 0 {
+			story = append(story, fmt.Sprintf("The last of the %d ranked strategies, %s, reached %s of that, with %s round trips an operation against %s.",
+				len(contenders), last.Strategy, results.FormatPercent(last.Relative), results.FormatNumber(last.RoundTripsPerOp), results.FormatNumber(first.RoundTripsPerOp)))
+		}
+	}
+	for _, e := range c.Entries {
+		if e.Verdict == checker.Violation {
+			story = append(story, fmt.Sprintf("%s went wrong under this load: %s.", e.Strategy, cmp.Or(results.FormatDamage(e.Damage), e.Harm, string(e.Verdict))))
+		}
+	}
+	return story
+}
+
+// LatencyStory gives the range of the contenders' tails. It may be empty.
+func (c comparison) LatencyStory() string {
+	contenders := c.contenders()
+	if len(contenders) < 2 {
+		return ""
+	}
+	byTail := func(a, b *results.Entry) int { return cmp.Compare(a.Latency.P99, b.Latency.P99) }
+	shortest, longest := slices.MinFunc(contenders, byTail), slices.MaxFunc(contenders, byTail)
+	return fmt.Sprintf("Among the ranked strategies, p99 ran from %s (%s) to %s (%s).",
+		results.FormatDuration(shortest.Latency.P99), shortest.Strategy, results.FormatDuration(longest.Latency.P99), longest.Strategy)
+}
+
+// Operations lists the kinds of operation that have a latency of their own, where there are several.
+func (c comparison) Operations() []string {
+	kinds := map[string]results.Latency{}
+	for _, e := range c.Entries {
+		maps.Copy(kinds, e.LatencyByOp)
+	}
+	if len(kinds) < 2 {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(kinds))
+}

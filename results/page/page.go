@@ -1,0 +1,59 @@
+// Package page writes a run as an article: one HTML file that needs no network.
+package page
+
+import (
+	"embed"
+	"fmt"
+	"html/template"
+	"io"
+	"strings"
+
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/results"
+)
+
+//go:embed assets
+var assets embed.FS
+
+var functions = template.FuncMap{
+	"count":     results.FormatCount[int64],
+	"damage":    results.FormatDamage,
+	"duration":  results.FormatDuration,
+	"hazards":   results.FormatList[history.Hazard],
+	"number":    results.FormatNumber,
+	"percent":   results.FormatPercent,
+	"shell":     results.ShellCommand,
+	"essential": history.Essential,
+}
+
+// Write writes the run's report.
+func Write(w io.Writer, run *results.Run) error {
+	a, err := newArticle(run)
+	if err != nil {
+		return fmt.Errorf("cannot draw the report: %w", err)
+	}
+	templates, err := template.New("page.html").Funcs(functions).ParseFS(assets, "assets/*")
+	if err != nil {
+		return err
+	}
+	var page strings.Builder
+	if err := templates.Execute(&page, a); err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, printable(page.String()))
+	return err
+}
+
+// printable spells out control characters, which html/template lets through,
+// and with which a name could reverse the text around it. Code keeps its lines and tabs.
+func printable(page string) string {
+	lines := strings.Split(strings.ReplaceAll(page, "\r\n", "\n"), "\n")
+	for i, line := range lines {
+		columns := strings.Split(line, "\t")
+		for j, column := range columns {
+			columns[j] = results.Printable(column)
+		}
+		lines[i] = strings.Join(columns, "\t")
+	}
+	return strings.Join(lines, "\n")
+}
