@@ -171,3 +171,11 @@ type Event struct {
 	Text   string    `json:"text"`
 	Reply  string    `json:"reply,omitempty"`
 }
+
+// String is the event's text with its reply.
+func (e Event) String() string {
+	if e.Reply == "" {
+		return e.Text
+	}
+	return e.Text + " → " + e.Reply
+}

@@ -2,6 +2,7 @@ package results
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -102,4 +103,39 @@ func (s Setting) Traffic() string {
 // strategy, as a lease is rounded for one that counts in seconds.
 func (s Setting) point() Setting {
 	return Setting{Clients: s.Clients, Connections: s.Connections, Keys: s.Keys, RTT: s.RTT, Rate: s.Rate}
+}
+
+// flags words each setting as the flag that sets it.
+func (s Setting) flags() []string {
+	return []string{
+		fmt.Sprint("--clients ", s.Clients), fmt.Sprint("--connections ", s.Connections), fmt.Sprint("--keys ", s.Keys),
+		fmt.Sprint("--rtt ", s.RTT), fmt.Sprint("--rate ", s.Rate), "--distribution " + s.Distribution, fmt.Sprint("--reads ", s.Reads),
+		fmt.Sprint("--lease ", s.Lease), fmt.Sprint("--hold ", s.Hold), fmt.Sprint("--limit ", s.Limit), fmt.Sprint("--window ", s.Window),
+		fmt.Sprint("--hazard-rate ", s.HazardRate),
+	}
+}
+
+// CellsByKey indexes the run's cells.
+func (r *Run) CellsByKey() map[CellKey]*Cell {
+	cells := make(map[CellKey]*Cell, len(r.Cells))
+	for i := range r.Cells {
+		cells[r.Cells[i].Key()] = &r.Cells[i]
+	}
+	return cells
+}
+
+// SettingDifference says why a cell of another run has no match in this one:
+// "--clients 64 against --clients 16". It is empty if this run never timed its subject.
+func (r *Run) SettingDifference(cell *Cell) string {
+	i := slices.IndexFunc(r.Cells, func(c Cell) bool { return c.Subject == cell.Subject })
+	if i < 0 {
+		return ""
+	}
+	theirs, ours := cell.flags(), r.Cells[i].flags()
+	for j := range ours {
+		if theirs[j] != ours[j] {
+			return theirs[j] + " against " + ours[j]
+		}
+	}
+	return ""
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/dustin/go-humanize"
@@ -107,4 +108,14 @@ func Printable(text string) string {
 		}
 	}
 	return b.String()
+}
+
+// Sentence gives an explanation its capital and its full stop.
+func Sentence(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	// A name such as "add(1)" or "lock/lua" keeps its spelling.
+	if word, _, _ := strings.Cut(text, " "); size > 0 && !strings.ContainsAny(word, "(/") {
+		text = string(unicode.ToUpper(first)) + text[size:]
+	}
+	return strings.TrimSuffix(text, ".") + "."
 }

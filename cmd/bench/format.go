@@ -1,0 +1,79 @@
+package main
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/internal/suggest"
+	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/results/export"
+	"github.com/atombench/atombench/results/text"
+)
+
+// runFormats are the ways to print a run. The first is the default.
+var runFormats = []string{"table", "markdown", "json", "csv", "benchstat", "junit", "html", "hdr"}
+
+// formatFlag is --format. A wrong name is refused as the flags are parsed, before any work is done.
+type formatFlag struct {
+	name    string
+	choices []string
+}
+
+// addFormatFlag gives a command its --format: one of choices, or with none, any of runFormats.
+func addFormatFlag(cmd *cobra.Command, choices ...string) *formatFlag {
+	if len(choices) == 0 {
+		choices = runFormats
+	}
+	f := &formatFlag{name: choices[0], choices: choices}
+	cmd.Flags().Var(f, "format", "what to print: "+strings.Join(choices, ", "))
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // fails only without the flag
+	return f
+}
+
+func (f *formatFlag) String() string { return f.name }
+
+func (*formatFlag) Type() string { return "format" }
+
+func (f *formatFlag) Set(name string) error {
+	if !slices.Contains(f.choices, strings.ToLower(name)) {
+		return suggest.Unknown("format", name, f.choices)
+	}
+	f.name = strings.ToLower(name)
+	return nil
+}
+
+// render prints a run that is saved in dir. Only Markdown links the images.
+func (f *formatFlag) render(w io.Writer, run *results.Run, dir string, images ...text.Image) error {
+	switch f.name {
+	case "markdown":
+		return text.WriteMarkdown(w, run, dir, images...)
+	case "json":
+		return run.WriteJSON(w)
+	case "csv":
+		return export.WriteCSV(w, run)
+	case "benchstat":
+		return export.WriteBenchstat(w, run)
+	case "junit":
+		return export.WriteJUnit(w, run)
+	case "hdr":
+		return export.WriteHDR(w, run)
+	}
+	return text.WriteTerminal(w, run, dir)
+}
+
+// saveRun writes result.json and report.html into the run's folder.
+func saveRun(dir string, run *results.Run) error {
+	return run.Save(dir)
+}
+
+// statusOf is nil when every claim held, and otherwise the exit status.
+func statusOf(run *results.Run) error {
+	return map[checker.Verdict]error{
+		checker.Violation: exitStatus(exitBroken),
+		checker.Undecided: exitStatus(exitUndecided),
+	}[run.Standing().Verdict]
+}

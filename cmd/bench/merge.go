@@ -1,0 +1,75 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/atombench/atombench/results"
+)
+
+func newMergeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "merge RUN...",
+		Short: "Join the shards of one run",
+		Long: `Join the shards of one run, each made with --shard I/N, into a run of its own.
+
+Histograms and counts add up exactly, goodput adds, and the worst verdict stands.
+A shard that is missing, repeated or from another run is an error. The exit
+status is that of the whole run.`,
+		Example: "  bench merge runs/shard-0 runs/shard-1 runs/shard-2 --out runs/all",
+		Args:    needArgs(1, math.MaxInt, "every shard of a run: their folders or result.json files"),
+	}
+	format := addFormatFlag(cmd)
+	out := cmd.Flags().String("out", "", "the `folder` for the joined run (default: a new one under runs/)")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		dir, err := results.CreateFolder(*out)
+		if err != nil {
+			return err
+		}
+		defer results.ReleaseFolder(dir)
+		run, err := mergeInto(dir, args)
+		if err != nil {
+			return err
+		}
+		if err := format.render(cmd.OutOrStdout(), run, dir); err != nil {
+			return err
+		}
+		fmt.Fprintln(cmd.ErrOrStderr(), "Saved in", dir)
+		return statusOf(run)
+	}
+	return cmd
+}
+
+func mergeInto(dir string, shards []string) (*results.Run, error) {
+	parts := make([]results.Part, len(shards))
+	for i, shard := range shards {
+		run, err := results.Load(shard)
+		if err != nil {
+			return nil, err
+		}
+		folder, err := pathFrom(dir, folderOf(shard))
+		if err != nil {
+			return nil, err
+		}
+		parts[i] = results.Part{Run: run, Name: shard, Folder: filepath.ToSlash(folder)}
+	}
+	run, err := results.Merge(parts)
+	if err != nil {
+		return nil, err
+	}
+	return run, saveRun(dir, run)
+}
+
+// pathFrom is filepath.Rel for paths of which either may be absolute.
+func pathFrom(base, target string) (path string, err error) {
+	if base, err = filepath.Abs(base); err != nil {
+		return "", err
+	}
+	if target, err = filepath.Abs(target); err != nil {
+		return "", err
+	}
+	return filepath.Rel(base, target)
+}

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/atombench/atombench/results"
+)
+
+func newReportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report RUN",
+		Short: "Render a saved run again, with no server",
+		Long: `Render a saved run again, with no server. RUN is a run's folder or its result.json.
+
+The exit status is 0 whenever the run could be rendered, whatever it found.`,
+		Example: `  bench report runs/first
+  bench report runs/first --format markdown --charts images > post.md
+  bench report runs/first --format junit > junit.xml`,
+		Args: needArgs(1, 1, "one run: its folder or its result.json"),
+	}
+	format := addFormatFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		run, err := results.Load(args[0])
+		if err != nil {
+			return err
+		}
+		return format.render(cmd.OutOrStdout(), run, folderOf(args[0]))
+	}
+	return cmd
+}
+
+// folderOf is the folder of a run that is named by its folder or by its result file.
+func folderOf(run string) string { return filepath.Dir(results.Locate(run)) }
+
+// needArgs says what the arguments are for, where cobra would only count them.
+func needArgs(least, most int, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("%s takes %s; got %s", cmd.Name(), what, results.Plural(len(args), "argument"))
+		}
+		return nil
+	}
+}

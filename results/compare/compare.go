@@ -1,0 +1,171 @@
+// Package compare is the CI gate: it says whether a new run is worse than an old one.
+package compare
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/atombench/atombench/results"
+)
+
+// Verdict is the gate's answer, for a whole run or for one cell's speed.
+type Verdict string
+
+// Only Pass lets a change through.
+const (
+	Pass       Verdict = "pass"
+	Regression Verdict = "regression"
+	// Undecided means that nothing is known to be worse, but something could not be judged.
+	Undecided Verdict = "undecided"
+)
+
+// Kind says what a finding is about.
+type Kind string
+
+// The kinds of finding.
+const (
+	KindVerdict    Kind = "verdict"
+	KindVanished   Kind = "vanished"
+	KindRoundTrips Kind = "round-trips"
+	KindGoodput    Kind = "goodput"
+	KindP99        Kind = "p99"
+)
+
+// Finding is one regression.
+type Finding struct {
+	results.Subject
+	// Setting is absent for an exploration.
+	Setting *results.Setting `json:"setting,omitempty"`
+	Kind    Kind             `json:"kind"`
+	Message string           `json:"message"`
+}
+
+// Report is the comparison of two runs.
+type Report struct {
+	Verdict     Verdict   `json:"verdict"`
+	MaxSlowdown float64   `json:"max_slowdown"`
+	Regressions []Finding `json:"regressions"`
+	// Undecided says what could not be judged, and Notes what a reader should know besides.
+	Undecided []string `json:"undecided"`
+	Notes     []string `json:"notes"`
+	// RepeatsNeeded is set where there were too few to judge speed.
+	RepeatsNeeded int `json:"repeats_needed,omitempty"`
+	// Alpha is the significance level of one comparison, after allowing for their number.
+	Alpha float64 `json:"alpha,omitempty"`
+	// MachineSpeed is the new run's calibration over the old one's.
+	MachineSpeed float64 `json:"machine_speed,omitempty"`
+	// Cells are those whose speed both runs measured.
+	Cells []Cell `json:"cells"`
+	// Verdicts counts the cells and explorations whose verdicts were compared.
+	Verdicts int `json:"verdicts_compared"`
+}
+
+// comparison is a report in the making.
+type comparison struct {
+	Report
+	before, after *results.Run
+}
+
+// Runs compares a new run with an old one. maxSlowdown is the loss of speed to
+// tolerate: 0.2 for 20%. The error says why two runs cannot be compared.
+func Runs(before, after *results.Run, maxSlowdown float64) (*Report, error) {
+	if err := compatible(before, after); err != nil {
+		return nil, fmt.Errorf("the runs cannot be compared: %w", err)
+	}
+	c := comparison{
+		Report: Report{MaxSlowdown: maxSlowdown, Regressions: []Finding{}, Undecided: []string{}, Notes: []string{}, Cells: []Cell{}},
+		before: before, after: after,
+	}
+	c.noteCircumstances()
+	c.judgeSpeeds(c.judgeVerdicts())
+	switch {
+	case len(c.Regressions) > 0:
+		c.Verdict = Regression
+	case len(c.Undecided) > 0:
+		c.Verdict = Undecided
+	default:
+		c.Verdict = Pass
+	}
+	return &c.Report, nil
+}
+
+func compatible(before, after *results.Run) error {
+	was, is := workloads(before), workloads(after)
+	switch {
+	case len(was) == 0:
+		return errors.New("the old one has no results")
+	case len(is) > 0 && !slices.ContainsFunc(was, func(name string) bool { return slices.Contains(is, name) }):
+		return fmt.Errorf("they share no workload: the old one has %s, the new one %s", results.FormatList(was), results.FormatList(is))
+	case max(before.Merged, 1) != max(after.Merged, 1):
+		return fmt.Errorf("the old one has the load of %s, the new one of %d", results.Plural(max(before.Merged, 1), "generator"), max(after.Merged, 1))
+	case before.Server.Primaries != after.Server.Primaries:
+		return fmt.Errorf("the old one ran on %s, the new one on %s", before.Server.Label(), after.Server.Label())
+	}
+	// Cells at other settings have not vanished, unless some at the same settings show that the runs are alike.
+	var difference string
+	cells := after.CellsByKey()
+	for i := range before.Cells {
+		if cells[before.Cells[i].Key()] != nil {
+			return nil
+		}
+		if difference == "" {
+			difference = after.SettingDifference(&before.Cells[i])
+		}
+	}
+	if difference != "" {
+		return fmt.Errorf("no cell has the same settings in both (%s)", difference)
+	}
+	return nil
+}
+
+func workloads(run *results.Run) []string {
+	var names []string
+	for _, a := range run.Analyze() {
+		names = append(names, a.Workload.Name)
+	}
+	return names
+}
+
+func (c *comparison) noteCircumstances() {
+	if was, is := c.before.Server.Label(), c.after.Server.Label(); was != is {
+		c.note("The servers differ, and any change may be theirs: %s, then %s.", was, is)
+	}
+	if was, is := c.before.Machine.Label(), c.after.Machine.Label(); was != is {
+		c.note("The machines differ: %s, then %s.", was, is)
+	}
+	if was, is := c.before.Bounds, c.after.Bounds; was != nil && is != nil && was.Preemptions != is.Preemptions {
+		c.note("Exploration allowed %s, then %d, which can change a verdict by itself.", results.Plural(was.Preemptions, "preemption"), is.Preemptions)
+	}
+	if c.before.Stopped != "" {
+		c.undecided("The old run stopped early, so it is no full baseline: %s.", c.before.Stopped)
+	}
+	if c.after.Stopped != "" {
+		c.undecided("The new run stopped early: %s.", c.after.Stopped)
+	}
+}
+
+func (c *comparison) note(format string, args ...any) {
+	c.Notes = append(c.Notes, fmt.Sprintf(format, args...))
+}
+
+func (c *comparison) undecided(format string, args ...any) {
+	c.Undecided = append(c.Undecided, fmt.Sprintf(format, args...))
+}
+
+// place is a cell or an exploration, as findings name it.
+type place struct {
+	results.Subject
+	setting *results.Setting
+}
+
+func (p place) String() string {
+	if p.setting == nil {
+		return fmt.Sprintf("%s under %s (exploration)", p.Name(), p.Hazard)
+	}
+	return fmt.Sprintf("%s under %s (%s)", p.Name(), p.Hazard, p.setting.Label())
+}
+
+func (c *comparison) regress(at place, kind Kind, what string) {
+	c.Regressions = append(c.Regressions, Finding{at.Subject, at.setting, kind, fmt.Sprintf("%s: %s", at, what)})
+}

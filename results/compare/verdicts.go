@@ -1,0 +1,99 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/results"
+)
+
+// pair is a cell in both runs.
+type pair struct{ before, after *results.Cell }
+
+func (p pair) place() place { return place{p.after.Subject, &p.after.Setting} }
+
+// judgeVerdicts returns the cells that passed in both runs, since only the speed of right answers matters.
+func (c *comparison) judgeVerdicts() (passed []pair) {
+	cells := c.after.CellsByKey()
+	for i := range c.before.Cells {
+		before := &c.before.Cells[i]
+		after := cells[before.Key()]
+		delete(cells, before.Key())
+		switch at := (place{before.Subject, &before.Setting}); {
+		case after == nil:
+			c.vanished(at, before.Verdict)
+		case before.Verdict == checker.Pass && after.Verdict == checker.Violation && c.knownToFail(after):
+			c.Verdicts++
+			c.note("%s showed a violation this time. That is no regression, since it was known not to survive %s, and load shows that only by chance.", at, after.Charged())
+		default:
+			c.judge(at, before.Verdict, after.Result)
+			if before.Verdict == checker.Pass && after.Verdict == checker.Pass {
+				passed = append(passed, pair{before, after})
+			}
+		}
+	}
+	explorations := map[results.Subject]checker.Result{}
+	for _, e := range c.after.Explorations {
+		explorations[e.Subject] = e.Result
+	}
+	for _, before := range c.before.Explorations {
+		if after, found := explorations[before.Subject]; found {
+			c.judge(place{Subject: before.Subject}, before.Verdict, after)
+		} else {
+			c.vanished(place{Subject: before.Subject}, before.Verdict)
+		}
+		delete(explorations, before.Subject)
+	}
+	if len(cells)+len(explorations) > 0 {
+		c.note("New, with nothing to compare to: %s and %s.", results.Plural(len(cells), "cell"), results.Plural(len(explorations), "exploration"))
+	}
+	if standing := c.after.Standing(); len(standing.Broken) > 0 && len(c.Regressions) == 0 {
+		c.note("The new run has broken claims that are no regression: %s", standing.Broken[0])
+	}
+	if c.Verdicts == 0 && len(c.Regressions) == 0 {
+		c.undecided("No verdict could be compared: the old run skipped everything.")
+	}
+	return passed
+}
+
+func (c *comparison) vanished(at place, was checker.Verdict) {
+	if was != checker.Skipped {
+		c.regress(at, KindVanished, "it is missing from the new run.")
+	}
+}
+
+func (c *comparison) judge(at place, was checker.Verdict, is checker.Result) {
+	claimed := c.after.Claims(at.Subject)
+	change := "the verdict went from " + string(was) + " to " + string(is.Verdict)
+	if is.Harm != "" {
+		change += " (" + is.Harm + ")"
+	}
+	if change += "."; is.Explanation != "" && is.Verdict != checker.Pass {
+		change += " " + results.Sentence(is.Explanation)
+	}
+	if was != checker.Skipped {
+		c.Verdicts++
+	}
+	switch {
+	case was != checker.Skipped && is.Verdict == checker.Skipped:
+		c.regress(at, KindVanished, change)
+	case was != is.Verdict && checker.Worst(was, is.Verdict) == is.Verdict && (was != checker.Skipped || claimed):
+		c.regress(at, KindVerdict, change)
+	case is.Verdict == checker.Undecided && claimed:
+		c.undecided("%s is undecided, and did not pass before either.", at)
+	case was != is.Verdict:
+		c.note("%s: %s", at, change)
+	}
+}
+
+// knownToFail reports whether the old run already expected the violation in a
+// new cell: exploration had found one, or neither run claimed otherwise.
+func (c *comparison) knownToFail(cell *results.Cell) bool {
+	subject := cell.Subject
+	subject.Hazard = cell.Charged()
+	if i := slices.IndexFunc(c.before.Explorations, func(e results.Exploration) bool { return e.Subject == subject && e.Verdict != checker.Skipped }); i >= 0 {
+		return c.before.Explorations[i].Verdict == checker.Violation
+	}
+	described := slices.ContainsFunc(c.before.Strategies, func(s results.Strategy) bool { return s.Workload == cell.Workload && s.Name == cell.Strategy })
+	return described && !c.before.Claims(subject) && !c.after.Claims(subject)
+}

@@ -1,0 +1,111 @@
+package compare
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/results/internal/layout"
+)
+
+// WriteJSON writes the report for scripts.
+func (r *Report) WriteJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", " ")
+	return encoder.Encode(r)
+}
+
+// WriteTerminal writes the report for 100 columns, ending with the answer.
+func (r *Report) WriteTerminal(w io.Writer) error {
+	doc := layout.Terminal(w)
+	r.speeds(doc)
+	r.notes(doc)
+	r.answer(doc)
+	return doc.Flush()
+}
+
+// WriteMarkdown writes the report for a comment on a pull request, starting with the answer.
+func (r *Report) WriteMarkdown(w io.Writer) error {
+	doc := layout.Markdown(w)
+	r.answer(doc)
+	r.speeds(doc)
+	r.notes(doc)
+	return doc.Flush()
+}
+
+func (r *Report) answer(doc layout.Document) {
+	doc.Heading(2, map[Verdict]string{Pass: "No regression", Regression: results.Plural(len(r.Regressions), "regression"), Undecided: "Undecided"}[r.Verdict])
+	var sentences []string
+	for _, finding := range r.Regressions {
+		sentences = append(sentences, finding.Message)
+	}
+	doc.List(append(sentences, r.Undecided...))
+	doc.Paragraph(fmt.Sprintf("Compared %s, and the speed of %s that passed in both runs.", results.Plural(r.Verdicts, "verdict"), results.Plural(len(r.Cells), "cell")))
+}
+
+func (r *Report) notes(doc layout.Document) {
+	if len(r.Notes) > 0 {
+		doc.Heading(2, "Notes")
+		doc.List(r.Notes)
+	}
+}
+
+func (r *Report) speeds(doc layout.Document) {
+	if len(r.Cells) == 0 {
+		return
+	}
+	var captions []string
+	rows := map[string][][]layout.Cell{}
+	for _, cell := range r.Cells {
+		caption := cell.Label()
+		if cell.Hazard != history.Contention {
+			caption += ", with " + string(cell.Hazard) + " injected"
+		}
+		if rows[caption] == nil {
+			captions = append(captions, caption)
+		}
+		rows[caption] = append(rows[caption], cell.row())
+	}
+	doc.Heading(2, "Speed")
+	for _, caption := range captions {
+		doc.Heading(3, caption)
+		doc.Table(layout.Table{Rows: rows[caption], Columns: slices.Concat(
+			layout.Columns(layout.Words, "strategy"),
+			layout.Columns(layout.Figures, "old/s", "new/s", "slowdown", "old p99", "new p99", "slowdown", "trips"),
+			layout.Columns(layout.Words, "speed"))})
+	}
+	legend := fmt.Sprintf("Goodput and p99 are medians as measured. A slowdown allows for the machine, and fails the gate when it is both significant and over %s; ~ marks one that is not significant.",
+		results.FormatPercent(r.MaxSlowdown))
+	if r.MachineSpeed > 0 {
+		legend += fmt.Sprintf(" By the calibration load, the new run's machine had %s of the old one's speed.", results.FormatPercent(r.MachineSpeed))
+	}
+	doc.Paragraph(legend)
+}
+
+func (c Cell) row() []layout.Cell {
+	trips := fmt.Sprintf("%.2f", c.NewRoundTrips)
+	if was := fmt.Sprintf("%.2f", c.OldRoundTrips); was != trips {
+		trips = was + "→" + trips
+	}
+	verdict := map[Verdict]layout.Cell{
+		Pass:       {Text: "ok", Tone: layout.Good},
+		Regression: {Text: "slower", Tone: layout.Bad},
+		Undecided:  {Text: "undecided", Tone: layout.Doubtful},
+	}[c.Verdict]
+	return append(layout.Cells(c.Name(),
+		results.FormatNumber(c.Goodput.Old), results.FormatNumber(c.Goodput.New), c.Goodput.label(),
+		nanoseconds(c.P99.Old), nanoseconds(c.P99.New), c.P99.label(), trips), verdict)
+}
+
+func (c Change) label() string {
+	return results.Change{Ratio: 1 + c.Slowdown, Clear: c.Regressed}.String()
+}
+
+func nanoseconds(ns float64) string {
+	return strings.ReplaceAll(results.FormatDuration(time.Duration(ns)), " ", "")
+}

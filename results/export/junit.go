@@ -1,0 +1,142 @@
+package export
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/results"
+)
+
+type junitReport struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitTally
+	Suites []*junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	junitTally
+	Cases []junitCase `xml:"testcase"`
+}
+
+type junitTally struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Skipped  int    `xml:"skipped,attr"`
+}
+
+type junitCase struct {
+	Class   string        `xml:"classname,attr"`
+	Name    string        `xml:"name,attr"`
+	Seconds float64       `xml:"time,attr"`
+	Failure *junitMessage `xml:"failure"`
+	Error   *junitMessage `xml:"error"`
+	Skipped *junitMessage `xml:"skipped"`
+}
+
+type junitMessage struct {
+	Message string `xml:"message,attr"`
+	Detail  string `xml:",chardata"`
+}
+
+// WriteJUnit writes a test case for each cell and exploration, in step with the
+// exit status: a broken claim is a failure, and an undecided one an error. What
+// fails where nothing is claimed is skipped, as an expected failure is elsewhere.
+func WriteJUnit(w io.Writer, run *results.Run) error {
+	report := junitReport{junitTally: junitTally{Name: "atombench"}}
+	for i := range run.Cells {
+		cell := &run.Cells[i]
+		charged := cell.Subject
+		charged.Hazard = cell.Charged()
+		c := newCase(cell.Subject, "load, "+cell.Setting.Label(), cell.Result, run.Claims(charged) || cell.Erred(), clash(cell.Counterexample))
+		c.Seconds = float64(cell.Busy.Milliseconds()) / 1000
+		report.add(cell.Workload, c)
+	}
+	for _, e := range run.Explorations {
+		report.add(e.Workload, newCase(e.Subject, "exploration", e.Result, run.Claims(e.Subject), schedule(e.Transcript)))
+	}
+	// A run that stopped early, or decided nothing, has no case to show for it.
+	if standing := run.Standing(); standing.Verdict == checker.Undecided && report.Errors == 0 {
+		report.add("run", junitCase{Class: "run", Name: "completed", Error: &junitMessage{Message: results.Printable(strings.Join(standing.Undecided, " "))}})
+	}
+	document, err := xml.MarshalIndent(report, "", "  ")
+	if err == nil {
+		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, document)
+	}
+	return err
+}
+
+func newCase(subject results.Subject, how string, result checker.Result, binding bool, detail []string) junitCase {
+	c := junitCase{
+		Class: results.Printable(subject.Workload + "." + subject.Strategy),
+		Name:  results.Printable(fmt.Sprintf("%s under %s (%s)", subject.Name(), subject.Hazard, how)),
+	}
+	for i, line := range detail {
+		detail[i] = results.Printable(line)
+	}
+	grounds := slices.DeleteFunc([]string{string(result.Verdict), result.Harm, result.Explanation}, func(s string) bool { return s == "" })
+	message := &junitMessage{results.Printable(strings.Join(grounds, ": ")), strings.Join(detail, "\n")}
+	switch {
+	case result.Verdict == checker.Pass:
+	case result.Verdict == checker.Skipped:
+		c.Skipped = message
+	case !binding:
+		message.Message = "not claimed; " + message.Message
+		c.Skipped = message
+	case result.Verdict == checker.Violation:
+		c.Failure = message
+	default:
+		c.Error = message
+	}
+	return c
+}
+
+func (r *junitReport) add(suite string, c junitCase) {
+	suite = results.Printable(suite)
+	i := slices.IndexFunc(r.Suites, func(s *junitSuite) bool { return s.Name == suite })
+	if i < 0 {
+		i, r.Suites = len(r.Suites), append(r.Suites, &junitSuite{junitTally: junitTally{Name: suite}})
+	}
+	r.Suites[i].Cases = append(r.Suites[i].Cases, c)
+	r.Suites[i].count(c)
+	r.count(c)
+}
+
+func (t *junitTally) count(c junitCase) {
+	t.Tests++
+	switch {
+	case c.Failure != nil:
+		t.Failures++
+	case c.Error != nil:
+		t.Errors++
+	case c.Skipped != nil:
+		t.Skipped++
+	}
+}
+
+func clash(c *checker.Counterexample) (lines []string) {
+	if c != nil {
+		for _, op := range c.Ops {
+			lines = append(lines, op.String())
+		}
+	}
+	return lines
+}
+
+func schedule(t *results.Transcript) (lines []string) {
+	if t != nil {
+		for _, event := range t.Events {
+			line := event.String()
+			if event.Client != results.Everyone {
+				line = t.Clients[event.Client] + ": " + line
+			}
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}

@@ -1,0 +1,107 @@
+package layout
+
+import (
+	"io"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/atombench/atombench/results"
+)
+
+var (
+	// markup is what GitHub's Markdown acts on anywhere in a line, bare links and mathematics included.
+	markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~#$@]")
+	links  = strings.NewReplacer("://", `\://`, "www.", `www\.`)
+	// listMarker is what would start a list or a rule, at the start of a block.
+	listMarker = regexp.MustCompile(`^(\d*)([-+.)])`)
+	rules      = map[Kind]string{Words: ":--", Figures: "--:", Drawing: ":--"}
+)
+
+type markdown struct {
+	w      io.Writer
+	blocks []string
+}
+
+// Markdown is the style for a blog post or a comment on a pull request.
+func Markdown(w io.Writer) Document { return &markdown{w: w} }
+
+func (m *markdown) Heading(level int, text string) {
+	m.add(strings.Repeat("#", level) + " " + escape(text))
+}
+
+func (m *markdown) Paragraph(text string) { m.add(escapeBlock(text)) }
+
+func (m *markdown) List(items []string) {
+	lines := make([]string, len(items))
+	for i, item := range items {
+		lines[i] = "- " + escapeBlock(item)
+	}
+	m.add(lines...)
+}
+
+func (m *markdown) Commands(commands ...string) {
+	lines := make([]string, len(commands))
+	for i, command := range commands {
+		lines[i] = results.Printable(command)
+	}
+	text, fence := strings.Join(lines, "\n"), "```"
+	for strings.Contains(text, fence) {
+		fence += fence
+	}
+	if text != "" {
+		m.add(fence+"shell", text, fence)
+	}
+}
+
+func (m *markdown) Image(description, path string) {
+	m.add("![" + escape(description) + "](" + (&url.URL{Path: filepath.ToSlash(path)}).String() + ")")
+}
+
+func (m *markdown) Table(table Table) {
+	if table = table.filled(); len(table.Columns) == 0 {
+		return
+	}
+	titles, rule := "|", "|"
+	for _, column := range table.Columns {
+		titles += " " + escape(column.Title) + " |"
+		rule += rules[column.Kind] + "|"
+	}
+	lines := []string{titles, rule}
+	for _, row := range table.Rows {
+		line := "|"
+		for i, cell := range row {
+			text := escape(cell.Text)
+			switch {
+			case text == "":
+			case table.Columns[i].Kind == Drawing:
+				text = "`" + text + "`"
+			case cell.Tone == Bad:
+				text = "**" + strings.TrimSpace(text) + "**"
+			}
+			line += " " + text + " |"
+		}
+		lines = append(lines, line)
+	}
+	m.add(lines...)
+}
+
+func (m *markdown) Flush() error {
+	_, err := io.WriteString(m.w, strings.Join(m.blocks, "\n"))
+	return err
+}
+
+func (m *markdown) add(lines ...string) {
+	if len(lines) > 0 {
+		m.blocks = append(m.blocks, strings.Join(lines, "\n")+"\n")
+	}
+}
+
+func escape(text string) string {
+	return links.Replace(markup.ReplaceAllString(results.Printable(text), `\$0`))
+}
+
+func escapeBlock(text string) string {
+	return listMarker.ReplaceAllString(escape(strings.TrimSpace(text)), `$1\$2`)
+}

@@ -1,0 +1,182 @@
+package layout
+
+import (
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/fatih/color"
+	"github.com/mattn/go-runewidth"
+	"github.com/mitchellh/go-wordwrap"
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/tw"
+
+	"github.com/atombench/atombench/results"
+)
+
+const (
+	// width is what the terminal style keeps to, commands aside.
+	width = 100
+	// narrowest is as far as a column of words is squeezed.
+	narrowest = 8
+	gap       = "  "
+)
+
+var toneColors = map[Tone]color.Attribute{Good: color.FgGreen, Doubtful: color.FgYellow, Bad: color.FgRed}
+
+type terminal struct {
+	w       io.Writer
+	colored bool
+	blocks  []string
+	err     error
+}
+
+// Terminal is the style for 100 columns of fixed-width text, coloured when w is a terminal.
+func Terminal(w io.Writer) Document {
+	return &terminal{w: w, colored: w == os.Stdout && !color.NoColor}
+}
+
+func (t *terminal) Heading(level int, text string) {
+	lines := wrap(text, width)
+	for i, line := range lines {
+		lines[i] = t.paint(line, color.Bold)
+	}
+	if level == 2 {
+		lines = append(lines, strings.Repeat("═", width))
+	}
+	t.add(lines)
+}
+
+func (t *terminal) Paragraph(text string) { t.add(wrap(text, width)) }
+
+func (t *terminal) List(items []string) {
+	var lines []string
+	for _, item := range items {
+		lines = append(lines, "- "+strings.Join(wrap(item, width-2), "\n  "))
+	}
+	t.add(lines)
+}
+
+func (t *terminal) Commands(commands ...string) {
+	lines := make([]string, len(commands))
+	for i, command := range commands {
+		lines[i] = gap + results.Printable(command)
+	}
+	t.add(lines)
+}
+
+func (*terminal) Image(_, _ string) {}
+
+func (t *terminal) Table(table Table) {
+	if table = table.filled(); len(table.Columns) == 0 {
+		return
+	}
+	widths := fit(table)
+	titles := make([]string, len(widths))
+	alignment := make(tw.Alignment, len(widths))
+	for i, column := range table.Columns {
+		titles[i], alignment[i] = strings.Join(wrap(column.Title, widths[i]), "\n"), tw.AlignLeft
+		if column.Kind == Figures {
+			alignment[i] = tw.AlignRight
+		}
+	}
+	var out strings.Builder
+	writer := tablewriter.NewTable(&out,
+		tablewriter.WithRendition(tw.Rendition{Borders: tw.BorderNone, Settings: tw.Settings{Separators: tw.Separators{BetweenColumns: tw.Off}}}),
+		tablewriter.WithPadding(tw.Padding{Right: gap, Overwrite: true}),
+		tablewriter.WithAlignment(alignment),
+		tablewriter.WithHeaderAutoFormat(tw.Off),
+		tablewriter.WithHeaderAutoWrap(tw.WrapNone),
+		tablewriter.WithRowAutoWrap(tw.WrapNone),
+		tablewriter.WithTrimSpace(tw.Off))
+	writer.Header(titles)
+	for _, row := range table.Rows {
+		texts := make([]string, len(row))
+		for i, cell := range row {
+			lines := wrap(cell.Text, widths[i])
+			for j := range lines {
+				if attribute, stressed := toneColors[cell.Tone]; stressed {
+					lines[j] = t.paint(lines[j], attribute)
+				}
+			}
+			texts[i] = strings.Join(lines, "\n")
+		}
+		t.err = errors.Join(t.err, writer.Append(texts))
+	}
+	t.err = errors.Join(t.err, writer.Render())
+	var lines []string
+	for line := range strings.Lines(out.String()) {
+		if strings.Trim(line, "─\n") == "" {
+			line = strings.TrimSuffix(line, strings.Repeat("─", len(gap))+"\n") // the rule runs on under the last gap
+		}
+		lines = append(lines, strings.TrimRight(line, " \n"))
+	}
+	t.add(lines)
+}
+
+func (t *terminal) Flush() error {
+	_, err := io.WriteString(t.w, strings.Join(t.blocks, "\n"))
+	return errors.Join(t.err, err)
+}
+
+func (t *terminal) add(lines []string) {
+	if len(lines) > 0 {
+		t.blocks = append(t.blocks, strings.Join(lines, "\n")+"\n")
+	}
+}
+
+func (t *terminal) paint(text string, attribute color.Attribute) string {
+	if !t.colored {
+		return text
+	}
+	return color.New(attribute).Sprint(text)
+}
+
+// fit gives each column its width, narrowing the widest of words until the table fits.
+func fit(table Table) []int {
+	widths := make([]int, len(table.Columns))
+	floors := make([]int, len(table.Columns))
+	total := -len(gap)
+	for i, column := range table.Columns {
+		widths[i] = displayWidth(column.Title)
+		for _, row := range table.Rows {
+			widths[i] = min(width, max(widths[i], displayWidth(row[i].Text)))
+		}
+		if floors[i] = widths[i]; column.Kind == Words {
+			floors[i] = narrowest
+			for word := range strings.FieldsSeq(column.Title) {
+				floors[i] = max(floors[i], displayWidth(word))
+			}
+		}
+		total += widths[i] + len(gap)
+	}
+	for ; total > width; total-- {
+		widest := -1
+		for i := range widths {
+			if widths[i] > floors[i] && (widest < 0 || widths[i] > widths[widest]) {
+				widest = i
+			}
+		}
+		if widest < 0 {
+			break
+		}
+		widths[widest]--
+	}
+	return widths
+}
+
+func displayWidth(text string) int { return runewidth.StringWidth(results.Printable(text)) }
+
+// wrap breaks text between words, and inside a word that is longer than a line.
+func wrap(text string, columns int) []string {
+	if displayWidth(text) <= columns {
+		return []string{results.Printable(text)}
+	}
+	var lines []string
+	for line := range strings.SplitSeq(wordwrap.WrapString(results.Printable(text), uint(max(columns, 1))), "\n") {
+		lines = slices.AppendSeq(lines, strings.SplitSeq(runewidth.Wrap(line, columns), "\n"))
+	}
+	return lines
+}

@@ -1,0 +1,175 @@
+package results
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/atombench/atombench/checker"
+)
+
+// Part is one shard's run, as Merge takes it.
+type Part struct {
+	*Run
+	// Name is what errors call it.
+	Name string
+	// Folder is where its files are, relative to the merged run's folder and with forward slashes.
+	Folder string
+}
+
+// Merge joins all the shards of one run. Histograms and counts add up exactly,
+// goodput adds, and the worst verdict stands.
+func Merge(parts []Part) (*Run, error) {
+	parts, err := inShardOrder(parts)
+	if err != nil {
+		return nil, err
+	}
+	merged := *parts[0].Run
+	merged.Shard, merged.Merged, merged.Stopped = nil, len(parts), ""
+	merged.Command = withoutFlags(merged.Command, "--shard", "--out", "--start-at")
+	var cells []CellKey
+	var subjects []Subject
+	cellsOf, explorationsOf := map[CellKey][]Cell{}, map[Subject][]Exploration{}
+	for _, part := range parts {
+		if err := parts[0].matches(part); err != nil {
+			return nil, fmt.Errorf("%s and %s are not shards of one run: %w", parts[0].Name, part.Name, err)
+		}
+		if part.Stopped != "" && merged.Stopped == "" {
+			merged.Stopped = fmt.Sprintf("shard %d: %s", part.Shard.Index, part.Stopped)
+		}
+		if part.StartedAt.Before(merged.StartedAt) {
+			merged.StartedAt = part.StartedAt
+		}
+		merged.Time = Time{max(merged.Time.Total, part.Time.Total), max(merged.Time.Checking, part.Time.Checking), max(merged.Time.Exploring, part.Time.Exploring)}
+		merged.Bounds = cmp.Or(merged.Bounds, part.Bounds)
+		for _, cell := range part.Cells {
+			if cellsOf[cell.Key()] == nil {
+				cells = append(cells, cell.Key())
+			}
+			cellsOf[cell.Key()] = append(cellsOf[cell.Key()], part.relocateCell(cell))
+		}
+		for _, e := range part.Explorations {
+			subjects = appendNew(subjects, e.Subject)
+			explorationsOf[e.Subject] = append(explorationsOf[e.Subject], part.relocateExploration(e))
+		}
+	}
+	merged.Cells, merged.Explorations = nil, nil
+	for _, key := range cells {
+		cell, err := mergeCells(cellsOf[key], len(parts))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", key.Name(), err)
+		}
+		merged.Cells = append(merged.Cells, cell)
+	}
+	for _, subject := range subjects {
+		// Every shard that explores walks the same schedules, so nothing adds up.
+		merged.Explorations = append(merged.Explorations, slices.MaxFunc(explorationsOf[subject], func(a, b Exploration) int {
+			return trueFirst(checker.Worst(a.Verdict, b.Verdict) == b.Verdict, checker.Worst(a.Verdict, b.Verdict) == a.Verdict)
+		}))
+	}
+	return &merged, nil
+}
+
+// inShardOrder requires each shard of one run exactly once.
+func inShardOrder(parts []Part) ([]Part, error) {
+	if len(parts) == 0 {
+		return nil, errors.New("no shards to merge")
+	}
+	byIndex := map[int]Part{}
+	for _, part := range parts {
+		if part.Shard == nil {
+			return nil, fmt.Errorf("%s is not a shard: it was not run with --shard", part.Name)
+		}
+		if first := parts[0]; part.Shard.Count != first.Shard.Count {
+			return nil, fmt.Errorf("%s is one of %d shards, but %s is one of %d", first.Name, first.Shard.Count, part.Name, part.Shard.Count)
+		}
+		if other, repeated := byIndex[part.Shard.Index]; repeated {
+			return nil, fmt.Errorf("shard %d/%d is repeated: %s and %s", part.Shard.Index, part.Shard.Count, other.Name, part.Name)
+		}
+		byIndex[part.Shard.Index] = part
+	}
+	count := parts[0].Shard.Count
+	ordered := make([]Part, len(parts))
+	for i := range count {
+		part, found := byIndex[i]
+		if !found {
+			return nil, fmt.Errorf("shard %d/%d is missing: got %d of the %d shards", i, count, len(parts), count)
+		}
+		ordered[i] = part
+	}
+	return ordered, nil
+}
+
+// matches says how two shards differ in what they ran. Seeds and machines may differ.
+func (p Part) matches(other Part) error {
+	switch {
+	case p.Version != other.Version:
+		return fmt.Errorf("they were made by atombench %s and %s", p.Version, other.Version)
+	case p.Server != other.Server:
+		return fmt.Errorf("they ran on different servers (%s and %s)", p.Server.Label(), other.Server.Label())
+	}
+	for _, pair := range [][2]Part{{p, other}, {other, p}} {
+		if err := pair[0].within(pair[1]); err != nil {
+			return err
+		}
+	}
+	for _, s := range p.Strategies {
+		if slices.ContainsFunc(other.Strategies, func(t Strategy) bool { return s.Workload == t.Workload && s.Name == t.Name && !reflect.DeepEqual(s, t) }) {
+			return fmt.Errorf("the code or the claims of %s/%s differ", s.Workload, s.Name)
+		}
+	}
+	return nil
+}
+
+// within requires that other ran all of p's cells, as often, unless it was stopped before it could.
+func (p Part) within(other Part) error {
+	others := other.CellsByKey()
+	for i := range p.Cells {
+		cell := &p.Cells[i]
+		switch match := others[cell.Key()]; {
+		case match == nil:
+			if difference := other.SettingDifference(cell); difference != "" && (other.Stopped == "" || p.Stopped != "") {
+				return fmt.Errorf("%s ran with %s", cell.Name(), difference)
+			} else if other.Stopped == "" {
+				return fmt.Errorf("%s has no cell for %s under %s", other.Name, cell.Name(), cell.Hazard)
+			}
+		case cell.Verdict == checker.Pass && match.Verdict == checker.Pass && other.Stopped == "" && len(match.Repeats) < len(cell.Repeats):
+			return fmt.Errorf("%s has %d repeats in one and %d in the other", cell.Name(), len(cell.Repeats), len(match.Repeats))
+		}
+	}
+	return nil
+}
+
+func (p Part) relocateCell(cell Cell) Cell {
+	cell.Histories = slices.Clone(cell.Histories)
+	for i, file := range cell.Histories {
+		cell.Histories[i] = path.Join(p.Folder, file)
+	}
+	return cell
+}
+
+func (p Part) relocateExploration(e Exploration) Exploration {
+	if e.Transcript != nil {
+		e.Transcript = new(*e.Transcript)
+		e.Transcript.Folder = p.Folder
+	}
+	return e
+}
+
+// withoutFlags drops flags with their values, in either spelling.
+func withoutFlags(command []string, flags ...string) []string {
+	var kept []string
+	for i := 0; i < len(command); i++ {
+		name, _, joined := strings.Cut(command[i], "=")
+		if !slices.Contains(flags, name) {
+			kept = append(kept, command[i])
+		} else if !joined {
+			i++
+		}
+	}
+	return kept
+}

@@ -1,0 +1,157 @@
+package text
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/results/internal/layout"
+)
+
+// fewStrategies is the most for which a report shows every transcript.
+const fewStrategies = 4
+
+// WriteExploration writes one exploration for a terminal, with its transcript.
+// The transcript's paths are relative to dir.
+func WriteExploration(w io.Writer, exploration results.Exploration, dir string) error {
+	r := report{Document: layout.Terminal(w), dir: dir}
+	r.exploration(&exploration)
+	return r.Flush()
+}
+
+func (r report) matrix(a *results.Analysis) {
+	table := layout.Table{Columns: layout.Columns(layout.Words, "strategy")}
+	for _, hazard := range a.Hazards {
+		table.Columns = append(table.Columns, layout.Column{Title: string(hazard)})
+	}
+	var notes []string
+	schedules, broken := 0, false
+	for _, safety := range a.Matrix {
+		cells := layout.Cells(safety.Strategy.Name)
+		for _, hazard := range a.Hazards {
+			f := safety.Under(hazard)
+			cell := layout.Cell{Text: f.Label(), Tone: toneOf(f.Verdict)}
+			if f.Claimed && f.Verdict == checker.Violation {
+				cell.Text, broken = cell.Text+"!", true
+			}
+			if f.Explored() {
+				schedules += f.Exploration.Schedules
+			}
+			if f.Explored() && f.Exploration.Verdict == checker.Undecided && !f.Claimed { // claims have a section of their own
+				notes = append(notes, fmt.Sprintf("%s is undecided under %s: %s", safety.Strategy.Name, hazard, f.Exploration.Explanation))
+			}
+			cells = append(cells, cell)
+		}
+		table.Rows = append(table.Rows, cells)
+	}
+	r.Heading(3, "Safety matrix: the harm that each hazard does")
+	r.Table(table)
+	if schedules > 0 {
+		legend := fmt.Sprintf("ok: no violation in any schedule within the bounds (%s run in all). Safe means ok under %s.",
+			results.FormatCount(schedules), results.FormatList(history.Essential()))
+		if broken {
+			legend += " ! marks a broken claim."
+		}
+		r.Paragraph(legend)
+	}
+	r.List(notes)
+}
+
+// transcripts shows every broken claim, and as many other failures as suit the size of the run.
+func (r report) transcripts(a *results.Analysis) {
+	var failures []*results.Exploration
+	for _, safety := range a.Matrix {
+		contended := safety.Under(history.Contention).Exploration
+		for _, f := range safety.Findings {
+			inherited := f.Hazard != history.Contention && contended != nil && contended.Verdict == checker.Violation
+			if f.Explored() && f.Exploration.Transcript != nil && !inherited {
+				failures = append(failures, f.Exploration)
+			}
+		}
+	}
+	shown := r.choose(a, failures)
+	for _, exploration := range shown {
+		r.exploration(exploration)
+	}
+	if i := slices.IndexFunc(failures, func(e *results.Exploration) bool { return !slices.Contains(shown, e) }); i >= 0 {
+		r.Paragraph(fmt.Sprintf("The HTML report has the other failing schedules of %s (%d), and each replays like this:", a.Workload.Name, len(failures)-len(shown)))
+		r.Commands(r.replayCommands(&results.Transcript{File: failures[i].Transcript.File, Folder: failures[i].Transcript.Folder})...)
+	}
+}
+
+func (r report) choose(a *results.Analysis, failures []*results.Exploration) []*results.Exploration {
+	if len(r.run.Strategies) <= fewStrategies {
+		return failures
+	}
+	var shown []*results.Exploration
+	for _, e := range failures {
+		// With no load to report, there is room for what makes each strategy unsafe.
+		unsafe := len(r.run.Cells) == 0 && slices.Contains(history.Essential(), e.Hazard) &&
+			!slices.ContainsFunc(shown, func(other *results.Exploration) bool { return other.Strategy == e.Strategy })
+		if unsafe || r.run.Claims(e.Subject) {
+			shown = append(shown, e)
+		}
+	}
+	if len(shown) > 0 || len(failures) == 0 {
+		return shown
+	}
+	// The most telling failure is one that load did not show.
+	hidden := slices.IndexFunc(failures, func(e *results.Exploration) bool {
+		return !slices.ContainsFunc(a.Groups, func(g *results.Group) bool {
+			entry := g.Entry(e.Strategy)
+			return entry != nil && entry.Verdict == checker.Violation
+		})
+	})
+	return []*results.Exploration{failures[max(hidden, 0)]}
+}
+
+func (r report) exploration(e *results.Exploration) {
+	r.Heading(3, fmt.Sprintf("%s under %s: %s", e.Name(), e.Hazard, verdictPhrase(e.Result)))
+	if e.Transcript != nil {
+		r.Table(transcriptTable(e.Transcript))
+	}
+	r.grounds(checker.Result{Explanation: e.Explanation})
+	if e.Transcript != nil {
+		r.Commands(r.replayCommands(e.Transcript)...)
+	}
+}
+
+func (r report) replayCommands(t *results.Transcript) []string {
+	dir := filepath.Join(r.dir, t.Folder)
+	var commands []string
+	if t.File != "" {
+		commands = append(commands, results.ShellCommand("bench", "explore", "--replay", filepath.Join(dir, t.File)))
+	}
+	switch {
+	case t.Debug != "" && filepath.Clean(dir) == ".":
+		commands = append(commands, t.Debug)
+	case t.Debug != "":
+		commands = append(commands, fmt.Sprintf("(%s && %s)", results.ShellCommand("cd", dir), t.Debug))
+	}
+	return commands
+}
+
+func transcriptTable(t *results.Transcript) layout.Table {
+	table := layout.Table{Columns: layout.Columns(layout.Words, t.Clients...)}
+	if len(t.Clients) == 0 {
+		return table
+	}
+	for _, event := range t.Events {
+		cell := layout.Cell{Text: event.String()}
+		switch event.Kind {
+		case results.Sent:
+			cell.Text = "› " + cell.Text
+		case results.Struck:
+			cell = layout.Cell{Text: "!! " + cell.Text, Tone: layout.Bad}
+		case results.Called, results.Returned:
+		}
+		cells := make([]layout.Cell, len(t.Clients))
+		cells[max(event.Client, 0)] = cell
+		table.Rows = append(table.Rows, cells)
+	}
+	return table
+}

@@ -1,0 +1,180 @@
+package text
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/results/internal/layout"
+)
+
+// load shows the speeds at each setting. A sweep shows the costs of its last setting only.
+func (r report) load(a *results.Analysis) {
+	for i, g := range a.Groups {
+		r.Heading(3, caption(a, g))
+		r.Table(speedTable(g))
+		r.List(g.Notes())
+		if i == len(a.Groups)-1 {
+			r.costs(g)
+		}
+	}
+	if len(a.Groups) > 1 {
+		r.Heading(3, "The winner at each setting")
+		r.Table(winnerTable(a))
+	}
+	for _, g := range a.Injected {
+		r.Heading(3, fmt.Sprintf("With %s injected: %s", g.Hazard, caption(a, g)))
+		r.Table(injectedTable(g))
+		r.List(g.Notes())
+	}
+	if len(a.Injected) > 0 {
+		r.Paragraph("A change is from the same load without the hazard; ~ marks one that may be noise.")
+	}
+}
+
+func caption(a *results.Analysis, g *results.Group) string {
+	setting := g.Setting.Label()
+	if traffic := g.Setting.Traffic(); traffic != "" {
+		setting += ", " + traffic
+	}
+	return fmt.Sprintf("%s (goodput in %s a second)", setting, a.Workload.Unit)
+}
+
+// row starts with the strategy, and leaves the figures blank where it did not run.
+func row(e *results.Entry, figures ...string) []layout.Cell {
+	if !e.Measured() {
+		clear(figures)
+	}
+	return append(layout.Cells(e.Strategy), layout.Cells(figures...)...)
+}
+
+func columns(figures ...string) []layout.Column {
+	return append(layout.Columns(layout.Words, "strategy"), layout.Columns(layout.Figures, figures...)...)
+}
+
+func speedTable(g *results.Group) layout.Table {
+	table := layout.Table{Columns: append(columns("goodput", "±", "p50", "p99", "p99.9", "max", "trips", "retries"), layout.Column{Title: "verdict"})}
+	for _, e := range g.Entries {
+		cells := row(e, results.FormatNumber(e.Goodput), strings.TrimPrefix(results.FormatSpread(e.Figures), "±"),
+			duration(e.Latency.P50), duration(e.Latency.P99), duration(e.Latency.P999), duration(e.Latency.Max),
+			perOp(e.RoundTripsPerOp), perOp(e.RetriesPerOp))
+		table.Rows = append(table.Rows, append(cells, verdictCell(g, e)))
+	}
+	return table
+}
+
+func verdictCell(g *results.Group, e *results.Entry) layout.Cell {
+	cell := layout.Cell{Text: e.Label(), Tone: toneOf(e.Verdict)}
+	switch {
+	case e.Verdict == checker.Violation:
+		cell.Text = violation(e.Cell)
+	case e.Verdict != checker.Pass:
+	case e.Safety.Level == results.Unsafe:
+		failed := slices.DeleteFunc(history.Essential(), func(h history.Hazard) bool { return e.Safety.Under(h).Verdict != checker.Violation })
+		if failed[0] == history.Contention {
+			failed = failed[:1] // which brings the others with it
+		}
+		cell = layout.Cell{Text: "unsafe: " + strings.ReplaceAll(results.FormatList(failed), " and", ","), Tone: layout.Bad}
+	case e.Safety.Level != results.Safe:
+		cell.Tone = layout.Neutral
+	case e.Front && len(g.Entries) > 1 && g.Entries[1].Front:
+		cell.Text += ", tie for fastest"
+	case e.Front && g.RepeatsNeeded == 0 && len(g.Entries) > 1 && g.Entries[1].Contender:
+		cell.Text += ", fastest"
+	}
+	return cell
+}
+
+func violation(c *results.Cell) string {
+	text := "violation"
+	if c.Charged() != c.Hazard {
+		text += " by " + string(c.Charged())
+	}
+	if harm := cmp.Or(results.FormatDamage(c.Damage), c.Harm); harm != "" {
+		text += ": " + harm
+	}
+	return text
+}
+
+func (r report) costs(g *results.Group) {
+	entries := slices.DeleteFunc(slices.Clone(g.Entries), func(e *results.Entry) bool { return !e.Measured() })
+	scale, drawings := sparklines(entries)
+	table := layout.Table{Columns: append(
+		columns("tries", "gave up", "cmds", "bytes", "server", "client", "wait p99", "fair"),
+		layout.Column{Title: scale, Kind: layout.Drawing})}
+	legend := "Trips (round trips), retries, commands, bytes and the CPU time of server and client are per operation; tries are per success."
+	for i, e := range entries {
+		var gaveUp, serverCPU, wait, fairness string
+		if e.Failed > 0 {
+			gaveUp = results.FormatCount(e.Failed)
+		}
+		if e.ServerCPUPerOp > 0 {
+			serverCPU = duration(e.ServerCPUPerOp)
+		}
+		if e.Wait != nil {
+			wait, fairness = duration(e.Wait.P99), fmt.Sprintf("%.2f", e.Fairness)
+		}
+		table.Rows = append(table.Rows, row(e, perOp(e.AttemptsPerSuccess), gaveUp, perOp(e.CommandsPerOp), fmt.Sprintf("%.0f", e.BytesPerOp),
+			serverCPU, duration(e.ClientCPUPerOp), wait, fairness, drawings[i]))
+	}
+	if slices.ContainsFunc(entries, func(e *results.Entry) bool { return e.Wait != nil }) {
+		legend += " Fair is 1 when all clients get the lock equally often."
+	}
+	if len(entries) > 0 {
+		r.Table(table)
+		r.Paragraph(legend + " The last column is the latency histogram, on a log scale.")
+	}
+}
+
+func winnerTable(a *results.Analysis) layout.Table {
+	table := layout.Table{Columns: []layout.Column{{Title: "setting"}, {Title: "winner"}, {Title: "goodput", Kind: layout.Figures}, {Title: "p99", Kind: layout.Figures}, {Title: "tied with"}}}
+	for _, g := range a.Groups {
+		cells := layout.Cells(g.Setting.Along(a.Swept()), "none", "", "", "")
+		if winner := g.Winner(); winner != nil {
+			var tied []string
+			for _, e := range g.Entries[1:] {
+				if e.Front {
+					tied = append(tied, e.Strategy)
+				}
+			}
+			copy(cells[1:], layout.Cells(winner.Strategy, results.FormatNumber(winner.Goodput), duration(winner.Latency.P99), strings.Join(tied, ", ")))
+		}
+		table.Rows = append(table.Rows, cells)
+	}
+	return table
+}
+
+func injectedTable(g *results.Group) layout.Table {
+	table := layout.Table{Columns: append(columns("struck", "goodput", "change", "p99", "change", "max"), layout.Column{Title: "verdict"})}
+	for _, e := range g.Entries {
+		var goodput, tail string
+		if e.Cost != nil {
+			goodput, tail = e.Cost.Goodput.String(), e.Cost.Tail.String()
+		}
+		verdict := verdictCell(g, e)
+		switch {
+		case e.Verdict == checker.Pass && e.Safety.Under(g.Hazard).Verdict == checker.Violation:
+			verdict = layout.Cell{Text: "none seen here, but fails " + string(g.Hazard), Tone: layout.Bad}
+		case e.Verdict == checker.Pass && e.Safety.Level != results.Unsafe:
+			verdict.Text = "no violation under load"
+		}
+		cells := row(e, results.FormatCount(e.Injected), results.FormatNumber(e.Goodput), goodput, duration(e.Latency.P99), tail, duration(e.Latency.Max))
+		table.Rows = append(table.Rows, append(cells, verdict))
+	}
+	return table
+}
+
+// duration drops the space before the unit, for which tables have no room.
+func duration(d time.Duration) string { return strings.ReplaceAll(results.FormatDuration(d), " ", "") }
+
+func perOp(x float64) string {
+	if x >= 100 {
+		return results.FormatNumber(x)
+	}
+	return fmt.Sprintf("%.2f", x)
+}
