@@ -8,6 +8,9 @@ func newRootCommand() *cobra.Command {
 	root.PersistentFlags().Bool("help", false, "show this help")
 	root.AddCommand(
 		// One line a subcommand.
+		newReportCommand(),
+		newCompareCommand(),
+		newMergeCommand(),
 		newCleanCommand(),
 	)
 	return root
