@@ -124,7 +124,7 @@ func (p panel) drawNames(f frame, left, width vg.Length) {
 		leader := draw.LineStyle{Color: c.look.colour(), Width: 0.7, Dashes: []vg.Length{1, 2}}
 		f.area.StrokeLines(leader, []vg.Point{{X: f.x(c.end().x), Y: wanted[i]}, {X: f.area.Max.X, Y: wanted[i]}, marker})
 		f.area.DrawGlyphNoClip(c.look.glyph(), marker)
-		write(f.area, style, left, y, shorten(results.Printable(c.name), style, width))
+		write(f.area, style, left, y, fit(c.name, style, width))
 	}
 }
 

@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/atombench/atombench/results"
 )
 
 const (
@@ -51,8 +53,12 @@ func textWidth(line string, style text.Style) vg.Length {
 	return width
 }
 
-// shorten cuts the middle out of a line that is too wide, since related names tend to differ at one end.
-func shorten(line string, style text.Style, width vg.Length) string {
+// notXML are the characters that Printable lets through and an SVG file cannot hold.
+var notXML = strings.NewReplacer("\uFFFE", "\uFFFD", "\uFFFF", "\uFFFD")
+
+// fit makes any text safe to draw within a width. It cuts from the middle, since related names tend to differ at one end.
+func fit(line string, style text.Style, width vg.Length) string {
+	line = notXML.Replace(results.Printable(line))
 	runes := []rune(line)
 	for keep := min(len(runes), int(width/2)); keep > 0; keep-- {
 		if keep < len(runes) {
@@ -68,10 +74,11 @@ func shorten(line string, style text.Style, width vg.Length) string {
 func wrap(sentence string, style text.Style, width vg.Length) []string {
 	var lines []string
 	for word := range strings.FieldsSeq(sentence) {
+		word = fit(word, style, width)
 		if last := len(lines) - 1; last >= 0 && textWidth(lines[last]+" "+word, style) <= width {
 			lines[last] += " " + word
 		} else {
-			lines = append(lines, shorten(word, style, width))
+			lines = append(lines, word)
 		}
 	}
 	return lines

@@ -91,7 +91,7 @@ func (c Chart) drawSheet(sheet draw.Canvas) {
 
 	title := bold(ink)
 	title.Font.Size = 17
-	write(sheet, title, sheet.Min.X, sheet.Max.Y-gap, shorten(c.Title, title, vg.Length(Wide)))
+	write(sheet, title, sheet.Min.X, sheet.Max.Y-gap, fit(c.Title, title, vg.Length(Wide)))
 	for i, line := range c.captionLines() {
 		write(sheet, plain(muted), sheet.Min.X, sheet.Max.Y-titleHeight-gap-vg.Length(i)*lineHeight, line)
 	}

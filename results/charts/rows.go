@@ -51,7 +51,7 @@ func (r rows) draw(c draw.Canvas) {
 		y -= headingHeight
 		for _, e := range b.entries {
 			style, middle := rowStyle(e), y-r.rowHeight/2
-			write(c, style, c.Min.X, middle, shorten(results.Printable(e.Strategy), style, names))
+			write(c, style, c.Min.X, middle, fit(e.Strategy, style, names))
 			write(c, style, c.Max.X-textWidth(r.figure(e), style), middle, r.figure(e))
 			r.mark(f, e, y-r.rowHeight, y)
 			y -= r.rowHeight
@@ -76,5 +76,5 @@ func drawHeading(c draw.Canvas, heading string) {
 	c.StrokeLine2(draw.LineStyle{Color: muted, Width: 0.6}, c.Min.X, line, c.Max.X, line)
 	style := bold(muted)
 	style.Font.Size = 11
-	write(c, style, c.Min.X, line+gap+1, shorten(strings.ToUpper(heading), style, c.Size().X))
+	write(c, style, c.Min.X, line+gap+1, fit(strings.ToUpper(heading), style, c.Size().X))
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"path"
 	"strings"
 
 	"github.com/atombench/atombench/history"
@@ -22,6 +23,8 @@ var functions = template.FuncMap{
 	"hazards":   results.FormatList[history.Hazard],
 	"number":    results.FormatNumber,
 	"percent":   results.FormatPercent,
+	"sentence":  results.Sentence,
+	"join":      path.Join,
 	"shell":     results.ShellCommand,
 	"essential": history.Essential,
 }
