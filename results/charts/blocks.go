@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/results"
 )
 
@@ -45,6 +46,8 @@ func (b block) order() int {
 
 func standing(e *results.Entry) string {
 	switch {
+	case e.Contender && e.Hazard != history.Contention && e.Safety.Level == results.Safe:
+		return "safe, and survives " + string(e.Hazard)
 	case e.Contender:
 		return e.Label()
 	case e.Safety.Level == results.Unsafe:

@@ -115,10 +115,7 @@ func (p panel) drawNames(f frame, left, width vg.Length) {
 	for i, c := range rising {
 		wanted[i] = f.y(c.end().y)
 	}
-	style := plain(muted)
-	if p.contender {
-		style = plain(ink)
-	}
+	style := plain(tone(p.contender))
 	for i, y := range spread(wanted, f.area.Min.Y, f.area.Max.Y) {
 		c, marker := rising[i], vg.Point{X: left - gap, Y: y}
 		leader := draw.LineStyle{Color: c.look.colour(), Width: 0.7, Dashes: []vg.Length{1, 2}}

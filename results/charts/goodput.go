@@ -25,6 +25,7 @@ func (c comparison) goodput() Chart {
 		blocks:    blocks(c.group.Entries),
 		axis:      x,
 		rowHeight: 24,
+		winners:   true,
 		figure:    func(e *results.Entry) string { return results.FormatNumber(e.Goodput) },
 		mark:      c.drawBar,
 	})
@@ -36,7 +37,7 @@ func (c comparison) drawBar(f frame, e *results.Entry, bottom, top vg.Length) {
 	bottom, top = bottom+inset, top-inset
 	drawShape(f.area, c.palette[e.Strategy], e.Contender, []vg.Point{{X: left, Y: bottom}, {X: right, Y: bottom}, {X: right, Y: top}, {X: left, Y: top}, {X: left, Y: bottom}})
 	if low, high := interval(e); low < high {
-		whisker := draw.LineStyle{Color: rowStyle(e).Color, Width: 1.2}
+		whisker := draw.LineStyle{Color: tone(e.Contender), Width: 1.2}
 		f.area.StrokeLine2(whisker, f.x(low), middle, f.x(high), middle)
 		for _, end := range []vg.Length{f.x(low), f.x(high)} {
 			f.area.StrokeLine2(whisker, end, middle-whiskerCap, end, middle+whiskerCap)

@@ -59,7 +59,7 @@ func (c comparison) histograms(blocks []block, all distributions) Chart {
 			drawShape(f.area, c.palette[e.Strategy], e.Contender, skyline(f, bins[e], bottom, top))
 			tick := func(at time.Duration, height vg.Length) {
 				place := f.x(max(float64(at), x.min))
-				f.area.StrokeLine2(draw.LineStyle{Color: rowStyle(e).Color, Width: 1.2}, place, bottom-2, place, bottom+height)
+				f.area.StrokeLine2(draw.LineStyle{Color: tone(e.Contender), Width: 1.2}, place, bottom-2, place, bottom+height)
 			}
 			tick(e.Latency.P50, top-bottom)
 			tick(e.Latency.P99, gap)

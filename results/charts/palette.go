@@ -18,6 +18,14 @@ var (
 	rule  = color.NRGBA{0xE1, 0xE4, 0xE8, 0xFF}
 )
 
+// tone is the colour of a strategy's name and figures.
+func tone(contender bool) color.NRGBA {
+	if contender {
+		return ink
+	}
+	return muted
+}
+
 // hues are Okabe and Ito's colour-blind-safe set, with grey for its black and
 // without its yellow, so that each shows on both white and black. The families
 // that most workloads share keep theirs from run to run.

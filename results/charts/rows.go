@@ -3,7 +3,6 @@ package charts
 import (
 	"strings"
 
-	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -20,6 +19,8 @@ type rows struct {
 	blocks    []block
 	axis      axis
 	rowHeight vg.Length
+	// winners sets the front of the group in bold.
+	winners bool
 	// figure is written at the right of a row.
 	figure func(*results.Entry) string
 	// mark draws an entry between two heights of the frame.
@@ -50,23 +51,16 @@ func (r rows) draw(c draw.Canvas) {
 		drawHeading(draw.Crop(c, 0, 0, 0, y-c.Max.Y), b.heading)
 		y -= headingHeight
 		for _, e := range b.entries {
-			style, middle := rowStyle(e), y-r.rowHeight/2
+			style, middle := plain(tone(e.Contender)), y-r.rowHeight/2
+			if r.winners && e.Front {
+				style = bold(ink)
+			}
 			write(c, style, c.Min.X, middle, fit(e.Strategy, style, names))
 			write(c, style, c.Max.X-textWidth(r.figure(e), style), middle, r.figure(e))
 			r.mark(f, e, y-r.rowHeight, y)
 			y -= r.rowHeight
 		}
 	}
-}
-
-func rowStyle(e *results.Entry) text.Style {
-	switch {
-	case e.Front:
-		return bold(ink)
-	case e.Contender:
-		return plain(ink)
-	}
-	return plain(muted)
 }
 
 // drawHeading rules off the top of the canvas, over whatever grid is there.

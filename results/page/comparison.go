@@ -106,14 +106,21 @@ func (c comparison) GoodputStory() []string {
 		first, last := contenders[0], contenders[len(contenders)-1]
 		story[0] = fmt.Sprintf("%s reached %s %s a second.", first.Strategy, results.FormatNumber(first.Goodput), c.Chapter.Workload.Unit)
 		if !last.Front && c.RepeatsNeeded == 0 {
-			story = append(story, fmt.Sprintf("The last of the %d ranked strategies, %s, reached %s of that, with %s round trips an operation against %s.",
-				len(contenders), last.Strategy, results.FormatPercent(last.Relative), results.FormatNumber(last.RoundTripsPerOp), results.FormatNumber(first.RoundTripsPerOp)))
+			story = append(story, fmt.Sprintf("The last of the %d ranked strategies, %s, reached %s of that.", len(contenders), last.Strategy, results.FormatPercent(last.Relative)))
+			if last.RoundTripsPerOp >= first.RoundTripsPerOp+0.5 {
+				story = append(story, fmt.Sprintf("It took %s round trips an operation, where %s took %s.",
+					results.FormatNumber(last.RoundTripsPerOp), first.Strategy, results.FormatNumber(first.RoundTripsPerOp)))
+			}
 		}
 	}
+	var wrong []string
 	for _, e := range c.Entries {
 		if e.Verdict == checker.Violation {
-			story = append(story, fmt.Sprintf("%s went wrong under this load: %s.", e.Strategy, cmp.Or(results.FormatDamage(e.Damage), e.Harm, string(e.Verdict))))
+			wrong = append(wrong, fmt.Sprintf("%s (%s)", e.Strategy, cmp.Or(results.FormatDamage(e.Damage), e.Harm, string(e.Verdict))))
 		}
+	}
+	if len(wrong) > 0 {
+		story = append(story, "This load caught "+results.FormatList(wrong)+".")
 	}
 	return story
 }
