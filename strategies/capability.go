@@ -1,6 +1,10 @@
 package strategies
 
-import "github.com/gomodule/redigo/redis"
+import (
+	"strings"
+
+	"github.com/gomodule/redigo/redis"
+)
 
 var (
 	setIfEqual    = capability("SET IFEQ", "Redis 8.4 or Valkey 8.1", "SET", "x", "IFEQ", "x")
@@ -20,4 +24,24 @@ func capability(name, since, trial string, afterKey ...any) *Capability {
 		_, err := conn.Do(trial, append([]any{key}, afterKey...)...)
 		return err
 	}}
+}
+
+// String names the capabilities that would do, each with the versions that have it.
+func (n Need) String() string {
+	names := make([]string, len(n))
+	for i, c := range n {
+		names[i] = c.Name + " (" + c.Since + ")"
+	}
+	return strings.Join(names, " or ")
+}
+
+// Requirements words all that the strategy asks of a server.
+func (s *Strategy) Requirements() (all []string) {
+	for _, need := range s.Needs {
+		all = append(all, need.String())
+	}
+	if s.NeedsReplica {
+		all = append(all, "a replica")
+	}
+	return all
 }

@@ -55,7 +55,7 @@ func define(name, summary string, claims []history.Hazard, ops methods) Strategy
 		s.Stateful = s.Stateful || m.stateful
 		s.ServerClock = s.ServerClock || m.serverClock
 	}
-	s.Load = ScriptLoader(s.Scripts)
+	s.Load = loadAll(s.Scripts)
 	return s
 }
 

@@ -1,7 +1,7 @@
 package strategies
 
 import (
-	"crypto/sha1" //nolint:gosec // Redis names scripts by their SHA-1.
+	"crypto/sha1"
 	"embed"
 	"encoding/hex"
 	"errors"
@@ -16,7 +16,7 @@ var luaFiles embed.FS
 
 // NewScript names a piece of Lua and works out its SHA.
 func NewScript(name, source string) Script {
-	sum := sha1.Sum([]byte(source)) //nolint:gosec // See the import.
+	sum := sha1.Sum([]byte(source))
 	return Script{Name: name, Source: source, SHA: hex.EncodeToString(sum[:])}
 }
 
@@ -42,12 +42,20 @@ func (s *Script) EvalSHA(conn redis.Conn, args ...any) (any, error) {
 	return reply, err
 }
 
-// ScriptLoader returns a Strategy.Load that puts the scripts in the server's cache.
-func ScriptLoader(scripts []Script) func(conn redis.Conn, namespace string) error {
+// Load puts the script in the server's cache.
+func (s *Script) Load(conn redis.Conn) error {
+	if _, err := conn.Do("SCRIPT", "LOAD", s.Source); err != nil {
+		return fmt.Errorf("loading %s: %w", s.Name, err)
+	}
+	return nil
+}
+
+// loadAll is the Strategy.Load of a strategy with these scripts.
+func loadAll(scripts []Script) func(conn redis.Conn, namespace string) error {
 	return func(conn redis.Conn, _ string) error {
 		for _, script := range scripts {
-			if _, err := conn.Do("SCRIPT", "LOAD", script.Source); err != nil {
-				return fmt.Errorf("loading %s: %w", script.Name, err)
+			if err := script.Load(conn); err != nil {
+				return err
 			}
 		}
 		return nil

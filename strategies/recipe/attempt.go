@@ -1,0 +1,275 @@
+package recipe
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gomodule/redigo/redis"
+
+	"github.com/atombench/atombench/strategies"
+)
+
+// attempt is one pass through an operation's steps.
+type attempt struct {
+	evaluator
+	op   *operation
+	conn redis.Conn
+	key  string
+	// pending were sent and await their replies. queued wait in the open transaction.
+	pending, queued         []sent
+	watching, inTransaction bool
+	// last and lastReply are what an error is shown with.
+	last      sent
+	lastReply any
+}
+
+// sent is a step with the arguments that it had.
+type sent struct {
+	*step
+	args []any
+}
+
+// attempt does the operation once. It ends in strategies.ErrConflict if the recipe asks for a retry.
+func (op *operation) attempt(env *strategies.Env, req *strategies.Request) (strategies.Reply, error) {
+	a, reused := op.attempts.Get().(*attempt)
+	if !reused {
+		a = &attempt{op: op, evaluator: evaluator{values: map[string]any{}}}
+	}
+	defer op.attempts.Put(a)
+	a.reset(env, req)
+	err := a.runSteps()
+	// What is open must be closed whatever went wrong, so the next operation starts clean.
+	if err = cmp.Or(err, a.flush(), a.closeOpenState()); err != nil {
+		return strategies.Reply{}, a.explain(err)
+	}
+	reply, err := a.result()
+	return reply, a.explain(err)
+}
+
+func (a *attempt) reset(env *strategies.Env, req *strategies.Request) {
+	a.conn, a.key, a.last, a.lastReply = env.Conn, req.Key, sent{}, nil
+	a.forgetOpenState()
+	var now time.Time
+	if a.op.scope.readsClock {
+		now = env.Now()
+	}
+	for _, p := range a.op.scope.supplied {
+		a.values[p.name] = p.of(req, now)
+	}
+	for _, name := range a.op.scope.replies {
+		a.values[name] = nil
+	}
+	a.values[replyName] = nil
+}
+
+func (a *attempt) runSteps() error {
+	for _, s := range a.op.steps {
+		if slices.ContainsFunc(a.pending, func(p sent) bool { return s.awaits(p.step) }) {
+			if err := a.flush(); err != nil {
+				return err
+			}
+		}
+		if wanted, err := a.holds(s.when, true); err != nil {
+			return err
+		} else if !wanted {
+			continue
+		}
+		if err := a.send(s); err != nil {
+			return err
+		}
+		if err := a.conflictIf(s.retry); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *attempt) send(s *step) error {
+	args, err := a.arguments(s)
+	if err != nil {
+		return err
+	}
+	call := sent{s, args}
+	a.track(call)
+	alone := len(a.pending) == 0 && !a.inTransaction && !s.isHeldBack(false)
+	command := s.command
+	switch {
+	case alone && s.script != nil:
+		return a.receive(call, asReply(s.script.EvalSHA(a.conn, args...)))
+	case alone:
+		return a.receive(call, asReply(a.conn.Do(command, args...)))
+	case s.script != nil:
+		// Among other commands, a script that the server has forgotten could not be sent again in its place.
+		command, args[0] = "EVAL", s.script.Source
+	}
+	if err := a.conn.Send(command, args...); err != nil {
+		return a.disconnected(err)
+	}
+	a.pending = append(a.pending, call)
+	if s.isHeldBack(a.inTransaction) {
+		return nil
+	}
+	return a.flush()
+}
+
+func (a *attempt) arguments(s *step) ([]any, error) {
+	args := make([]any, len(s.words))
+	for i, w := range s.words {
+		var err error
+		if args[i], err = a.expand(w); err != nil {
+			return nil, err
+		}
+	}
+	for _, i := range s.unsureKeys {
+		if key := asText(args[i]); !strings.HasPrefix(key, a.key) {
+			return nil, s.at.errorf("%s: %w", a.op.name, outsideError(key, "$"+keyName, a.key))
+		}
+	}
+	return args, nil
+}
+
+// track follows what a command leaves open on the connection.
+func (a *attempt) track(call sent) {
+	switch {
+	case call.endsTransaction():
+		a.watching, a.inTransaction = false, false
+	case a.inTransaction:
+		a.queued = append(a.queued, call)
+	case call.command == "MULTI":
+		a.inTransaction, a.queued = true, a.queued[:0]
+	case call.command == "WATCH", call.command == "UNWATCH":
+		a.watching = call.command == "WATCH"
+	}
+}
+
+// asReply makes Do's results look like one element of a pipeline's.
+func asReply(reply any, err error) any {
+	if answer, ok := errors.AsType[redis.Error](err); ok {
+		return answer
+	} else if err != nil {
+		return err
+	}
+	return reply
+}
+
+func (a *attempt) flush() error {
+	pending := a.pending
+	if len(pending) == 0 {
+		return nil
+	}
+	a.pending = a.pending[:0]
+	replies, err := redis.Values(a.conn.Do(""))
+	if err != nil {
+		return a.disconnected(err)
+	}
+	for i, call := range pending {
+		if err := a.receive(call, replies[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *attempt) forgetOpenState() {
+	a.pending, a.watching, a.inTransaction = a.pending[:0], false, false
+}
+
+// disconnected passes on an error that took the connection, and all that was open on it.
+func (a *attempt) disconnected(err error) error {
+	a.forgetOpenState()
+	return err
+}
+
+func (a *attempt) receive(call sent, reply any) error {
+	if results, ok := reply.([]any); ok && call.command == "EXEC" && len(results) == len(a.queued) {
+		// Only now do the transaction's steps have replies of their own.
+		for i, queued := range a.queued {
+			if err := a.receive(queued, results[i]); err != nil {
+				return err
+			}
+		}
+	}
+	if err := strategies.ReplyError(reply); err != nil {
+		return a.rejected(call, err)
+	}
+	if err, failed := reply.(error); failed {
+		return a.disconnected(err)
+	}
+	a.last, a.lastReply = call, plain(reply)
+	a.values[replyName] = a.lastReply
+	if call.as != "" {
+		a.values[call.as] = a.lastReply
+	}
+	return nil
+}
+
+// closeOpenState ends a transaction or a watch that the steps left open.
+func (a *attempt) closeOpenState() (err error) {
+	if a.inTransaction {
+		_, err = a.conn.Do("DISCARD")
+	} else if a.watching {
+		_, err = a.conn.Do("UNWATCH")
+	}
+	return err
+}
+
+func (a *attempt) conflictIf(retry *expression) error {
+	again, err := a.holds(retry, false)
+	if again {
+		return strategies.ErrConflict
+	}
+	return err
+}
+
+func (a *attempt) result() (reply strategies.Reply, err error) {
+	if err := a.conflictIf(a.op.retry); err != nil {
+		return reply, err
+	}
+	if ok, err := a.holds(a.op.ok, true); !ok {
+		return strategies.Reply{Refused: true}, err
+	}
+	if reply.Value, reply.HasValue, err = a.number(a.op.value); err != nil {
+		return reply, err
+	}
+	reply.Reserved, reply.HasReserved, err = a.number(a.op.reserved)
+	return reply, err
+}
+
+// rejected places an error reply at the line of the Lua that caused it, or else at its step.
+func (a *attempt) rejected(call sent, err error) error {
+	at := call.at
+	if call.script != nil {
+		at = call.script.blame(err, at)
+	}
+	if at.file != call.at.file {
+		return at.errorf("%s: %s (called at %s) answered %w", a.op.name, call, call.at, err)
+	}
+	return at.errorf("%s: %s answered %w", a.op.name, call, err)
+}
+
+// explain adds the place, the last call and its reply to an expression's mistake.
+func (a *attempt) explain(err error) error {
+	m, ok := errors.AsType[*mistake](err)
+	switch {
+	case !ok:
+		return err
+	case a.last.step == nil:
+		return m.in.at.errorf("%s: %w", a.op.name, err)
+	}
+	return m.in.at.errorf("%s: %s answered %s, but %w", a.op.name, a.last, show(a.lastReply), err)
+}
+
+func (s sent) String() string {
+	words := []string{s.command}
+	for _, arg := range s.args {
+		words = append(words, fmt.Sprintf("%.100s", asText(arg)))
+	}
+	if s.script != nil {
+		words[1] = s.script.Name
+	}
+	return strings.Join(words, " ")
+}

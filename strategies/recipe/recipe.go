@@ -1,0 +1,185 @@
+// Package recipe makes a strategy from a YAML file of commands and Lua, so that
+// users can have their own code judged without writing Go. docs/recipes.md describes the format.
+//
+// A loaded recipe cannot touch a key outside Request.Key. Load refuses what it
+// can see will do so, and what it cannot see is checked before each command.
+package recipe
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/strategies"
+	"github.com/atombench/atombench/workloads"
+)
+
+// Load reads a recipe and its scripts. An error is one line that names the file, the line and the cause.
+func Load(path string) (strategies.Strategy, error) {
+	text, err := readText(path)
+	if err != nil {
+		return strategies.Strategy{}, position{file: path}.wrap(err)
+	}
+	r, err := parse(path, text)
+	if err != nil {
+		return strategies.Strategy{}, err
+	}
+	return r.strategy(), nil
+}
+
+type recipe struct {
+	source        strategies.Source
+	name, summary string
+	workload      *workloads.Workload
+	claims        []history.Hazard
+	options       strategies.Options
+	// ops are in the workload's order.
+	ops []*operation
+}
+
+func parse(path, text string) (*recipe, error) {
+	root, err := parseYAML(path, text)
+	if err != nil {
+		return nil, err
+	}
+	fields, err := root.fields("field", "name", "summary", "workload", "claims", "options", "ops")
+	if err != nil {
+		return nil, err
+	}
+	for _, required := range []string{"workload", "ops"} {
+		if !fields[required].present() {
+			return nil, root.at.errorf("the field %q is missing", required)
+		}
+	}
+	r := &recipe{source: strategies.Source{Path: path, Text: text}}
+	if err := r.readWorkload(fields["workload"]); err != nil {
+		return nil, err
+	}
+	r.summary, err = fields["summary"].text()
+	return r, cmp.Or(r.readName(fields["name"]), err, r.readClaims(fields["claims"]), r.readOptions(fields["options"]), r.readOps(fields["ops"]))
+}
+
+func (r *recipe) readWorkload(n node) error {
+	name, err := n.text()
+	if err != nil {
+		return err
+	}
+	r.workload, err = workloads.Find(name)
+	return n.at.wrap(err)
+}
+
+func (r *recipe) readName(n node) (err error) {
+	if r.name, err = n.text(); err != nil {
+		return err
+	}
+	if !n.present() {
+		file := filepath.Base(r.source.Path)
+		r.name, n.at = strings.TrimSuffix(file, filepath.Ext(file)), position{file: r.source.Path}
+	}
+	if slices.ContainsFunc(strategies.For(r.workload.Name), func(s strategies.Strategy) bool { return strings.EqualFold(s.Name, r.name) }) {
+		return n.at.errorf("the name %q belongs to a built-in strategy; give the recipe another, such as my-%s", r.name, r.name)
+	}
+	if err := checkName(r.name); err != nil {
+		return n.at.errorf("the name %.100q cannot be part of a file name: %w", r.name, err)
+	}
+	return nil
+}
+
+// checkName accepts what is safe in the names of saved files on every system, and in a comma list of strategies.
+func checkName(name string) error {
+	const longest = 100
+	if name == "" || len(name) > longest {
+		return fmt.Errorf("it must be 1 to %d bytes long", longest)
+	}
+	if strings.Trim(name, ". ") != name || name[0] == '-' {
+		return errors.New("it starts or ends with a dot or a space, or starts with a dash")
+	}
+	for _, r := range name {
+		if !unicode.IsPrint(r) || r == unicode.ReplacementChar || strings.ContainsRune(`/\:*?"<>|,`, r) {
+			return fmt.Errorf("it contains %q", r)
+		}
+	}
+	return nil
+}
+
+func (r *recipe) readClaims(n node) error {
+	if !n.present() {
+		r.claims = history.Essential()
+		return nil
+	}
+	items, err := n.list()
+	if err != nil {
+		return err
+	}
+	var known, claimed []string
+	for _, hazard := range history.Hazards() {
+		known = append(known, string(hazard))
+	}
+	for _, item := range items {
+		name, err := item.choice("hazard", known...)
+		if err != nil {
+			return err
+		}
+		claimed = append(claimed, name)
+	}
+	r.claims = slices.DeleteFunc(history.Hazards(), func(h history.Hazard) bool { return !slices.Contains(claimed, string(h)) })
+	return nil
+}
+
+func (r *recipe) readOptions(n node) error {
+	fields, err := n.fields("option", "quantity", "reacquire", "renew")
+	if err != nil {
+		return err
+	}
+	for _, option := range []struct {
+		name, usual, variation string
+		workloads              []string
+		set                    *bool
+	}{
+		{"quantity", "any", "1", []string{"stock"}, &r.options.OneUnit},
+		{"reacquire", "refused", "ok", []string{"lock"}, &r.options.Reacquire},
+		{"renew", "restart", "add", []string{"lock", "reentrant-lock"}, &r.options.RenewAdds},
+	} {
+		field := fields[option.name]
+		if !field.present() {
+			continue
+		}
+		if !slices.Contains(option.workloads, r.workload.Name) {
+			return field.at.errorf("the option %s is for %s, not %s", option.name, strings.Join(option.workloads, " and "), r.workload.Name)
+		}
+		chosen, err := field.choice("value of "+option.name, option.variation, option.usual)
+		if err != nil {
+			return err
+		}
+		*option.set = chosen == option.variation
+	}
+	return nil
+}
+
+func (r *recipe) readOps(n node) error {
+	names := slices.DeleteFunc(r.workload.OpNames(), func(name string) bool { return name == workloads.TTL })
+	fields, err := n.fields(r.workload.Name+" operation", names...)
+	if err != nil {
+		return err
+	}
+	for _, spec := range r.workload.Ops {
+		if field := fields[spec.Name]; field.present() {
+			op, err := readOperation(field)
+			if err != nil {
+				return err
+			}
+			r.ops = append(r.ops, op)
+		} else if !spec.Optional {
+			return n.at.errorf("a %s recipe needs the operation %q", r.workload.Name, spec.Name)
+		}
+	}
+	if r.workload.Name == "counter" && !slices.ContainsFunc(r.ops, func(op *operation) bool { return op.value != nil }) {
+		return n.at.errorf(`a counter needs a "read" operation or a "value" for add; without either, nothing can be checked`)
+	}
+	return nil
+}
