@@ -7,6 +7,8 @@ func newRootCommand() *cobra.Command {
 	// -h is the host, as in redis-cli, so help has only its long form.
 	root.PersistentFlags().Bool("help", false, "show this help")
 	root.AddCommand(
+		newListCommand(),
+		newInitCommand(),
 		// One line a subcommand.
 		newReportCommand(),
 		newCompareCommand(),
