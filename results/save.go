@@ -50,8 +50,10 @@ func CreateFolder(out string) (string, error) {
 
 // ReleaseFolder undoes CreateFolder, unless something has been saved in the folder.
 func ReleaseFolder(dir string) {
-	_ = os.Remove(filepath.Join(dir, claimName))
-	_ = os.Remove(dir) // refuses a folder that holds anything
+	// Only a folder that the user named has a claim, and it is theirs to keep.
+	if os.Remove(filepath.Join(dir, claimName)) != nil {
+		_ = os.Remove(dir) // refuses a folder that holds anything
+	}
 }
 
 func createDatedFolder(parent string) (string, error) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/atombench/atombench/internal/suggest"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/results/export"
+	"github.com/atombench/atombench/results/page"
 	"github.com/atombench/atombench/results/text"
 )
 
@@ -59,6 +61,8 @@ func (f *formatFlag) render(w io.Writer, run *results.Run, dir string, images ..
 		return export.WriteBenchstat(w, run)
 	case "junit":
 		return export.WriteJUnit(w, run)
+	case "html":
+		return page.Write(w, run)
 	case "hdr":
 		return export.WriteHDR(w, run)
 	}
@@ -67,7 +71,10 @@ func (f *formatFlag) render(w io.Writer, run *results.Run, dir string, images ..
 
 // saveRun writes result.json and report.html into the run's folder.
 func saveRun(dir string, run *results.Run) error {
-	return run.Save(dir)
+	if err := run.Save(dir); err != nil {
+		return err
+	}
+	return results.WriteFile(filepath.Join(dir, "report.html"), func(w io.Writer) error { return page.Write(w, run) })
 }
 
 // statusOf is nil when every claim held, and otherwise the exit status.

@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/results/charts"
+	"github.com/atombench/atombench/results/text"
 )
 
 func newReportCommand() *cobra.Command {
@@ -22,12 +24,24 @@ The exit status is 0 whenever the run could be rendered, whatever it found.`,
 		Args: needArgs(1, 1, "one run: its folder or its result.json"),
 	}
 	format := addFormatFlag(cmd)
+	chartDir := cmd.Flags().String("charts", "", "also write each chart into this `folder`, as SVG and PNG; Markdown then links them")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		run, err := results.Load(args[0])
 		if err != nil {
 			return err
 		}
-		return format.render(cmd.OutOrStdout(), run, folderOf(args[0]))
+		var images []text.Image
+		if *chartDir != "" {
+			files, err := charts.WriteFiles(*chartDir, run)
+			if err != nil {
+				return err
+			}
+			for _, file := range files {
+				images = append(images, text.Image{Workload: file.Workload, Title: file.Title, Caption: file.Caption, Path: file.PNG})
+			}
+			fmt.Fprintf(cmd.ErrOrStderr(), "Wrote %s to %s\n", results.Plural(len(files), "chart"), *chartDir)
+		}
+		return format.render(cmd.OutOrStdout(), run, folderOf(args[0]), images...)
 	}
 	return cmd
 }

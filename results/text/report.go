@@ -13,9 +13,9 @@ import (
 // Image is a chart for the Markdown report to link.
 type Image struct {
 	// Workload is the section that it belongs in.
-	Workload    string
-	Description string
-	Path        string
+	Workload       string
+	Title, Caption string
+	Path           string
 }
 
 // report sets a run's parts into a document.
@@ -84,7 +84,8 @@ func (r report) workload(a *results.Analysis) {
 	r.Heading(2, heading)
 	for _, image := range r.images {
 		if image.Workload == a.Workload.Name {
-			r.Image(image.Description, image.Path)
+			r.Image(image.Title, image.Path)
+			r.Paragraph(image.Caption)
 		}
 	}
 	r.load(a)
