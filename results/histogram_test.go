@@ -1,0 +1,66 @@
+package results_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/atombench/atombench/results"
+)
+
+var durations = rapid.SliceOfN(rapid.Map(rapid.Int64Range(0, int64(2*time.Hour)), func(n int64) time.Duration { return time.Duration(n) }), 1, 50)
+
+func histogramOf(values ...time.Duration) *results.Histogram {
+	h := results.NewHistogram()
+	for _, d := range values {
+		h.Record(d)
+	}
+	return h
+}
+
+func TestHistogramsJoinExactlyThroughTheirSavedForm(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		a, b := durations.Draw(t, "a"), durations.Draw(t, "b")
+		joined, err := histogramOf(a...).Latency().Histogram()
+		if err != nil {
+			t.Fatal(err)
+		}
+		joined.Merge(histogramOf(b...))
+		all := slices.Concat(a, b)
+		got := joined.Latency()
+		if got != histogramOf(all...).Latency() || got.Count != int64(len(all)) || got.Max != slices.Max(all) {
+			t.Fatalf("joined to %+v", got)
+		}
+		var binned int64
+		for _, bin := range joined.Bins(got.P50, got.P99, 7) {
+			binned += bin.Count
+		}
+		if binned != got.Count {
+			t.Fatalf("the bins hold %d of %d", binned, got.Count)
+		}
+	})
+}
+
+func TestPercentilesRunFromZeroToAHundred(t *testing.T) {
+	h := results.NewHistogram()
+	for d := range time.Duration(1000) {
+		h.Record(d + 1)
+	}
+	if l := h.Latency(); l.P50 != 500 || l.P99 != 990 || l.P999 != 999 || l.Max != 1000 {
+		t.Errorf("got %+v", l)
+	}
+	if h.Reset(); h.Latency() != (results.Latency{}) || h.Percentile(100) != 0 {
+		t.Errorf("after a reset: %+v", h.Latency())
+	}
+}
+
+func TestLostHistogramsAreErrors(t *testing.T) {
+	for want, latency := range map[string]results.Latency{"missing": {Count: 3}, "damaged": {Count: 3, HDR: "HISTFAAA"}} {
+		if _, err := latency.Histogram(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}

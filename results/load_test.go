@@ -1,0 +1,64 @@
+package results_test
+
+import (
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/atombench/atombench/results"
+)
+
+const (
+	leastCell = `{"workload": "counter", "strategy": "lua", "hazard": "contention", "verdict": "pass", "ops": 5}`
+	leastRun  = "{\"format\": 1,\n\"cells\": [" + leastCell + "],\n\"explorations\": []}\n"
+)
+
+func TestLoadNamesTheCause(t *testing.T) {
+	with := func(old, replacement string) string { return strings.Replace(leastRun, old, replacement, 1) }
+	for _, c := range []struct{ content, want string }{
+		{" \n", "empty"},
+		{leastRun[:40], "truncated: its JSON breaks off at line 2"},
+		{"<!doctype html>", "not an atombench result: line 1 is not JSON"},
+		{`[1, 2]`, `no "format" number`},
+		{`{"name": "package.json"}`, `no "format" number`},
+		{`{"format": "csv", "cells": []}`, `no "format" number`},
+		{`{"format": 1, "workload": "stock"}` + "\n" + `{"client": 0}`, `no "cells" or "explorations"`},
+		{`{"format": 2, "cells": "moved"}`, "format 2 is newer"},
+		{leastRun + leastRun, "more text follows"},
+		{with(`"ops": 5`, `"ops": "five"`), "line 2: cells."},
+		{with(`"pass"`, `"passed"`), `cells[0]: unknown verdict "passed"`},
+		{with(`, "verdict": "pass"`, ""), `unknown verdict ""`},
+		{with(`"contention"`, `"flood"`), `unknown hazard "flood"`},
+		{with(`"lua"`, `""`), "no strategy"},
+		{with(leastCell, leastCell+","+leastCell), "there twice"},
+		{with(`"ops": 5`, `"latency_ns": {"hdr": "AAAA"}`), "histogram is damaged"},
+		{with(`"cells"`, `"shard": {"index": 3, "count": 3}, "cells"`), "no shard 3 of 3"},
+		{with("[]", "["+strings.Replace(leastCell, `"ops": 5`, `"transcript": {"events": [{"client": 2}]}`, 1)+"]"), "no client 2"},
+	} {
+		path := writeTemp(t, c.content)
+		if _, err := results.Load(path); err == nil {
+			t.Errorf("loaded %s", c.content)
+		} else {
+			mustContain(t, err.Error(), path, c.want)
+		}
+	}
+	if _, err := results.Load(t.TempDir()); err == nil || !strings.Contains(err.Error(), results.FileName) {
+		t.Errorf("a folder without a run: %v", err)
+	}
+}
+
+func TestLoadTakesFilesAsPeopleSaveThem(t *testing.T) {
+	powerShell, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(leastRun)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, content := range map[string]string{
+		"BOM": "\ufeff" + leastRun, "CRLF": strings.ReplaceAll(leastRun, "\n", "\r\n\r\n"), "UTF-16": powerShell,
+		"a later field": strings.Replace(leastRun, `"ops"`, `"later": [1], "ops"`, 1),
+	} {
+		if run, err := results.Load(writeTemp(t, content)); err != nil || run.Cells[0].Ops != 5 {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}

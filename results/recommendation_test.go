@@ -1,0 +1,119 @@
+package results_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/results/internal/reporttest"
+)
+
+func recommend(run *results.Run) (strategy, sentences string) {
+	r := run.Analyze()[0].Recommendation
+	return r.Strategy, strings.Join(append([]string{r.Headline}, r.Details...), "\n")
+}
+
+func TestRecommendation(t *testing.T) {
+	for _, c := range []struct {
+		name     string
+		change   func(*results.Run)
+		strategy string
+		says     []string
+	}{
+		{"default", func(*results.Run) {}, "lua", []string{
+			"Use lua: the fastest strategy that survives contention, crash and expiry", "tie with function",
+			"does not survive lost-reply (lost update)", "lua-once survives every hazard tested, for 30% less goodput", "Faster, but unsafe: naive",
+		}},
+		{"no exploration", func(r *results.Run) { r.Explorations = nil }, "", []string{"no violation under load", "no recommendation"}},
+		{"no load", func(r *results.Run) { r.Cells = nil }, "", []string{"watch, lua, function and lua-once", "Surviving every hazard tested: lua-once"}},
+		{"no cure", func(r *results.Run) { r.Explorations[len(r.Explorations)-1].Verdict = undecided }, "lua", []string{"No strategy in this run survives every hazard"}},
+		{"the fastest is undecided", func(r *results.Run) { r.Cells[2].Verdict = undecided }, "function", nil},
+		{"all unsafe", func(r *results.Run) {
+			for i := range r.Cells {
+				r.Cells[i].Verdict = violation
+			}
+		}, "", []string{"No strategy in this run survives contention, crash and expiry"}},
+		{"few repeats", func(r *results.Run) {
+			for i := range r.Cells {
+				r.Cells[i].Repeats = r.Cells[i].Repeats[:2]
+			}
+		}, "lua", []string{"--repeat 5"}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			run := reporttest.Run(reporttest.Rivals(), reporttest.Load(64))
+			c.change(run)
+			strategy, sentences := recommend(run)
+			if strategy != c.strategy {
+				t.Errorf("recommended %q, want %q", strategy, c.strategy)
+			}
+			mustContain(t, sentences, c.says...)
+		})
+	}
+}
+
+func TestWinnerChangesOnlyBeyondATie(t *testing.T) {
+	for watchAlone, want := range map[float64]string{
+		300_000: "The winner changes: lua at 16 clients and 64 clients; watch at 1 client.",
+		102_000: "The winner does not change",
+	} {
+		run := reporttest.Run(reporttest.Rivals(), reporttest.Load(1), reporttest.Load(16), reporttest.Load(64))
+		i := slices.IndexFunc(run.Cells, func(c results.Cell) bool { return c.Strategy == "watch" })
+		run.Cells[i] = reporttest.Contestant{Name: "watch", Goodput: watchAlone}.Cell(history.Contention, reporttest.Load(1))
+		_, sentences := recommend(run)
+		mustContain(t, sentences, "Use lua", want)
+	}
+}
+
+func TestLatencyDecidesAtAFixedRate(t *testing.T) {
+	setting := reporttest.Load(4)
+	setting.Rate = 1000
+	run := reporttest.Run([]reporttest.Contestant{{Name: "slow", Goodput: 1010}, {Name: "quick", Goodput: 1000}}, setting)
+	for i := range run.Cells[0].Repeats {
+		run.Cells[0].Repeats[i].P99 *= 3
+	}
+	if r := run.Analyze()[0].Recommendation; r.Strategy != "quick" || len(r.TiedWith) > 0 {
+		t.Errorf("got %+v", r)
+	}
+}
+
+// ties counts the runs in which a rival of the given speed ties, under log-normal noise.
+func ties(runs int, rival, noise float64) int {
+	random := rand.New(rand.NewPCG(1, 2))
+	run := reporttest.Run([]reporttest.Contestant{{Name: "a", Goodput: 1}, {Name: "b", Goodput: 1}}, reporttest.Load(1))
+	tied := 0
+	for range runs {
+		for i, speed := range []float64{1, rival} {
+			for j := range run.Cells[i].Repeats {
+				run.Cells[i].Repeats[j].Goodput = speed * math.Exp(noise*random.NormFloat64())
+			}
+			run.Cells[i].Derive()
+		}
+		tied += len(run.Analyze()[0].Groups[0].Ties())
+	}
+	return tied
+}
+
+func TestTwinsTieAndRivalsDoNot(t *testing.T) {
+	const runs = 200
+	for _, noise := range []float64{0.01, 0.1, 0.4} {
+		if tied := ties(runs, 1, noise); tied < runs*0.97 {
+			t.Errorf("with noise %g, twins tied in %d runs of %d", noise, tied, runs)
+		}
+	}
+	if tied := ties(runs, 1.4, 0.1); tied > runs*0.03 {
+		t.Errorf("a rival 40%% faster tied in %d runs of %d", tied, runs)
+	}
+}
+
+func TestInjectedHazardIsPricedAgainstPlainLoad(t *testing.T) {
+	run := reporttest.Run([]reporttest.Contestant{{Name: "lua", Goodput: 1000}}, reporttest.Load(4))
+	run.Cells = append(run.Cells, reporttest.Contestant{Name: "lua", Goodput: 500}.Cell(history.Crash, reporttest.Load(4)))
+	a := run.Analyze()[0]
+	if cost := a.Injected[0].Entries[0].Cost; len(a.Groups) != 1 || !cost.Goodput.Clear || math.Abs(cost.Goodput.Ratio-0.5) > 0.02 || cost.Tail.Ratio < 1.5 {
+		t.Errorf("got %+v and %+v", cost.Goodput, cost.Tail)
+	}
+}

@@ -1,0 +1,88 @@
+package results_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/results"
+)
+
+func subject(hazard history.Hazard) results.Subject {
+	return results.Subject{Workload: "lock", Strategy: "mine", Hazard: hazard}
+}
+
+func loaded(hazard history.Hazard, verdict checker.Verdict) results.Cell {
+	return results.Cell{Subject: subject(hazard), Result: checker.Result{Verdict: verdict}}
+}
+
+// explored gives verdicts to the hazards in order, from contention on.
+func explored(verdicts ...checker.Verdict) []results.Exploration {
+	var explorations []results.Exploration
+	for i, verdict := range verdicts {
+		explorations = append(explorations, results.Exploration{Subject: subject(history.Hazards()[i]), Result: checker.Result{Verdict: verdict}})
+	}
+	return explorations
+}
+
+const pass, violation, undecided, skipped = checker.Pass, checker.Violation, checker.Undecided, checker.Skipped
+
+func TestStandingAndSafety(t *testing.T) {
+	passing := loaded(history.Contention, pass)
+	outlived := loaded(history.Contention, violation)
+	outlived.ChargedTo = history.Expiry
+	erring := loaded(history.Contention, undecided)
+	erring.Errors = map[string]int64{"READONLY": 9}
+	struck := loaded(history.LostReply, undecided)
+	struck.Errors = map[string]int64{"connection": 9}
+	essential := history.Essential()
+	cells := func(list ...results.Cell) []results.Cell { return list }
+
+	for _, c := range []struct {
+		name          string
+		claims        []history.Hazard
+		run           results.Run
+		want          checker.Verdict
+		reason, label string
+	}{
+		{"all held", essential, results.Run{Cells: cells(passing), Explorations: explored(pass, pass, pass, violation)}, pass, "", "safe"},
+		{"load only", essential, results.Run{Cells: cells(passing)}, pass, "", "no violation under load"},
+		{"explored in part", essential, results.Run{Explorations: explored(pass, pass)}, pass, "", "partly explored"},
+		{"a hazard skipped", essential, results.Run{Explorations: explored(pass, pass, skipped)}, pass, "", "partly explored"},
+		{"only exploration fails", essential, results.Run{Cells: cells(passing), Explorations: explored(pass, violation, pass)}, violation, "lock/mine claims to survive crash", "unsafe"},
+		{"only load fails", essential, results.Run{Cells: cells(loaded(history.Crash, violation)), Explorations: explored(pass, pass, pass)}, violation, "crash", "unsafe"},
+		{"nothing claimed", nil, results.Run{Cells: cells(loaded(history.Contention, violation))}, pass, "", "unsafe"},
+		{"charged to what is not claimed", essential[:2], results.Run{Cells: cells(outlived)}, pass, "", "unsafe"},
+		{"charged to what is claimed", essential, results.Run{Cells: cells(outlived)}, violation, "expiry", "unsafe"},
+		{"a claim undecided", essential, results.Run{Cells: cells(passing), Explorations: explored(undecided, pass, pass)}, undecided, "contention, which is undecided", "undecided"},
+		{"broken outweighs undecided", essential, results.Run{Explorations: explored(undecided, violation)}, violation, "crash", "unsafe"},
+		{"undecided where nothing is claimed", essential, results.Run{Cells: cells(passing, struck)}, pass, "", "no violation under load"},
+		{"errors where nothing is claimed", nil, results.Run{Cells: cells(erring), Explorations: explored(violation)}, undecided, "errors that no hazard explains", "unsafe"},
+		{"load skipped", essential, results.Run{Cells: cells(loaded(history.Contention, skipped)), Explorations: explored(pass, pass, pass)}, pass, "", "safe"},
+		{"everything skipped", essential, results.Run{Explorations: explored(skipped, skipped)}, undecided, "everything was skipped", "skipped"},
+		{"stopped", essential, results.Run{Cells: cells(passing), Stopped: "the server died"}, undecided, "the server died", "no violation under load"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			c.run.Strategies = []results.Strategy{{Workload: "lock", Name: "mine", Claims: c.claims}}
+			standing := c.run.Standing()
+			if standing.Verdict != c.want {
+				t.Errorf("got %+v, want %s", standing, c.want)
+			}
+			mustContain(t, strings.Join(append(standing.Broken, standing.Undecided...), " "), c.reason)
+			if got := c.run.Analyze()[0].Matrix[0].Label(); got != c.label {
+				t.Errorf("labelled %q, want %q", got, c.label)
+			}
+		})
+	}
+}
+
+func TestNotTested(t *testing.T) {
+	run := results.Run{
+		Strategies:   []results.Strategy{{Workload: "lock", Name: "mine", NotChecked: []string{"renew"}}},
+		Explorations: explored(pass, pass, pass, pass, pass, skipped),
+	}
+	run.Explorations[5].Explanation = "needs a private server"
+	mustContain(t, strings.Join(run.NotTested(), "\n"),
+		"nothing was run under load", "clock-skew and failover", "Skipped script-flush for lock/mine: needs a private server.", "renew")
+}

@@ -1,0 +1,124 @@
+package text_test
+
+import (
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/mattn/go-runewidth"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/results/internal/reporttest"
+	"github.com/atombench/atombench/results/text"
+)
+
+func written(t *testing.T, write func(io.Writer) error) string {
+	t.Helper()
+	var out strings.Builder
+	if err := write(&out); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func terminal(t *testing.T, run *results.Run) string {
+	t.Helper()
+	return written(t, func(w io.Writer) error { return text.WriteTerminal(w, run, "my runs") })
+}
+
+// inOrder ignores where lines break and how columns are padded.
+func inOrder(t *testing.T, report string, wants ...string) {
+	t.Helper()
+	rest := strings.Join(strings.Fields(report), " ")
+	for _, want := range wants {
+		var found bool
+		if _, rest, found = strings.Cut(rest, want); !found {
+			t.Fatalf("%q is missing or out of order in:\n%s", want, report)
+		}
+	}
+}
+
+func TestTerminalEndsWithTheRecommendation(t *testing.T) {
+	run := reporttest.Run(reporttest.Rivals(), reporttest.Load(64))
+	run.Cells[0].Damage = []checker.Damage{{Count: 1412, What: "increments lost"}}
+	inOrder(t, terminal(t, run),
+		"64 clients, 1 key", "lua", "tie for fastest", "naive", "violation: 1,412 increments lost", "lua = function", "█",
+		"counter/naive under load", "no order explains this",
+		"Safety matrix", "lua ok ok ok lost update",
+		"counter/watch under lost-reply", "GET watch → watch", "bench explore --replay 'my runs/watch.json'", "(cd 'my runs' && redis-cli watch)",
+		"Not tested", "Recommendation", "Use lua")
+}
+
+func TestMarkdownStartsWithIt(t *testing.T) {
+	run := reporttest.Run(reporttest.Rivals(), reporttest.Load(64))
+	image := text.Image{Workload: "counter", Title: "Goodput", Caption: "Higher is better.", Path: "my charts (1)/a.png"}
+	inOrder(t, written(t, func(w io.Writer) error { return text.WriteMarkdown(w, run, ".", image) }),
+		"## Recommendation", "Use lua", "![Goodput](my%20charts%20%281%29/a.png)", "| lua |", "## Method", "bench run --workload counter")
+}
+
+func TestPassUnderLoadIsNeverCalledSafe(t *testing.T) {
+	run := reporttest.Run([]reporttest.Contestant{{Name: "setnx", Goodput: 9, Fails: history.Crash}, {Name: "lua", Goodput: 5}}, reporttest.Load(4))
+	inOrder(t, terminal(t, run), "lua", "safe", "setnx", "unsafe: crash")
+	run.Explorations = nil
+	report := terminal(t, run)
+	inOrder(t, report, "setnx", "no violation under load")
+	if strings.Contains(strings.ToLower(report), "safe") {
+		t.Errorf("got:\n%s", report)
+	}
+}
+
+func TestWhichTranscriptsAreShown(t *testing.T) {
+	claiming := reporttest.Run(reporttest.Rivals(), reporttest.Load(4))
+	claiming.Strategies[2].Claims, claiming.Strategies[3].Claims = history.Hazards(), history.Hazards()
+	for name, c := range map[string]struct {
+		run  *results.Run
+		want int
+	}{
+		"a full run shows one":            {reporttest.Run(reporttest.Rivals(), reporttest.Load(4)), 1},
+		"a few strategies show all":       {reporttest.Run(reporttest.Rivals()[:4]), 4},
+		"broken claims are always shown":  {claiming, 2},
+		"an exploration shows the unsafe": {reporttest.Run(append(reporttest.Rivals(), reporttest.Contestant{Name: "x", Fails: history.Crash})), 2},
+	} {
+		if got := strings.Count(terminal(t, c.run), "time passes"); got != c.want {
+			t.Errorf("%s: got %d, want %d", name, got, c.want)
+		}
+	}
+}
+
+func TestAwkwardRunsKeepToTheTerminal(t *testing.T) {
+	run := reporttest.Run([]reporttest.Contestant{
+		{Name: reporttest.Hostile, Goodput: 9, Fails: history.Contention}, {Name: reporttest.Long, Goodput: 5e6, Fails: history.LostReply}, {Name: "idle"},
+	}, reporttest.Load(1), reporttest.Load(2000))
+	run.Cells = append(run.Cells, reporttest.Contestant{Name: "idle"}.Cell(history.Crash, reporttest.Load(1)))
+	for _, run := range []*results.Run{run, {}} {
+		for line := range strings.SplitSeq(terminal(t, run), "\n") {
+			command := strings.HasPrefix(line, "  bench ") || strings.HasPrefix(line, "  (cd ")
+			if results.Printable(line) != line || (runewidth.StringWidth(line) > 100 && !command) {
+				t.Errorf("bad line %q", line)
+			}
+		}
+	}
+}
+
+func TestLongCounterexampleIsCutOnlyInARun(t *testing.T) {
+	run := reporttest.Run(reporttest.Rivals()[:1], reporttest.Load(4))
+	result := &run.Cells[0].Result
+	for range 10 {
+		result.Counterexample.Ops = append([]checker.Shown{{Text: "earlier", Unknown: true}}, result.Counterexample.Ops...)
+	}
+	inOrder(t, terminal(t, run), "(7 earlier operations)", "no order explains this")
+	alone := written(t, func(w io.Writer) error { return text.WriteResult(w, *result) })
+	inOrder(t, alone, "violation (lost update)", "before naive", "never", "no order explains this")
+	if strings.Count(alone, "earlier") != 10 {
+		t.Errorf("got:\n%s", alone)
+	}
+}
+
+func TestWriteExploration(t *testing.T) {
+	e := reporttest.Run(reporttest.Rivals()).Explorations[0]
+	e.Transcript.Folder = "../shard"
+	inOrder(t, written(t, func(w io.Writer) error { return text.WriteExploration(w, e, "runs/all") }),
+		"counter/naive under contention: violation (lost update)", "A B", "add(1)", "told two clients 1.", "--replay runs/shard/naive.json")
+}
