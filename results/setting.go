@@ -70,10 +70,8 @@ func (s Setting) Label() string {
 	if s.Keys > 1 && s.Distribution != "" {
 		label += " (" + s.Distribution + ")"
 	}
-	for _, axis := range []Axis{RTT, Rate} {
-		if axis.Of(s) != 0 {
-			label += ", " + axis.Label(axis.Of(s))
-		}
+	if set := slices.DeleteFunc([]Axis{RTT, Rate}, func(axis Axis) bool { return axis.Of(s) == 0 }); len(set) > 0 {
+		label += ", " + s.Along(set)
 	}
 	return label
 }

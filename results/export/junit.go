@@ -53,7 +53,7 @@ func WriteJUnit(w io.Writer, run *results.Run) error {
 		cell := &run.Cells[i]
 		charged := cell.Subject
 		charged.Hazard = cell.Charged()
-		c := newCase(cell.Subject, "load, "+cell.Setting.Label(), cell.Result, run.Claims(charged) || cell.Erred(), clash(cell.Counterexample))
+		c := newCase(cell.Subject, "load, "+cell.Label(), cell.Result, run.Claims(charged) || cell.Erred(), clash(cell.Counterexample))
 		c.Seconds = float64(cell.Busy.Milliseconds()) / 1000
 		report.add(cell.Workload, c)
 	}

@@ -63,29 +63,28 @@ func (m *markdown) Table(table Table) {
 	if table = table.filled(); len(table.Columns) == 0 {
 		return
 	}
-	titles, rule := "|", "|"
+	var titles, rule []string
 	for _, column := range table.Columns {
-		titles += " " + escape(column.Title) + " |"
-		rule += rules[column.Kind] + "|"
+		titles, rule = append(titles, escape(column.Title)), append(rule, rules[column.Kind])
 	}
-	lines := []string{titles, rule}
+	lines := []string{tableLine(titles), tableLine(rule)}
 	for _, row := range table.Rows {
-		line := "|"
+		texts := make([]string, len(row))
 		for i, cell := range row {
-			text := escape(cell.Text)
-			switch {
-			case text == "":
+			switch texts[i] = escape(cell.Text); {
+			case texts[i] == "":
 			case table.Columns[i].Kind == Drawing:
-				text = "`" + text + "`"
+				texts[i] = "`" + texts[i] + "`"
 			case cell.Tone == Bad:
-				text = "**" + strings.TrimSpace(text) + "**"
+				texts[i] = "**" + strings.TrimSpace(texts[i]) + "**"
 			}
-			line += " " + text + " |"
 		}
-		lines = append(lines, line)
+		lines = append(lines, tableLine(texts))
 	}
 	m.add(lines...)
 }
+
+func tableLine(cells []string) string { return "| " + strings.Join(cells, " | ") + " |" }
 
 func (m *markdown) Flush() error {
 	_, err := io.WriteString(m.w, strings.Join(m.blocks, "\n"))
