@@ -37,3 +37,11 @@ var hazardMeanings = map[Hazard]string{
 	ClockSkew:   "one client's clock runs ahead or behind",
 	Failover:    "the primary dies and a lagging replica takes over",
 }
+
+// HazardNames lists every hazard as text.
+func HazardNames() (names []string) {
+	for _, h := range Hazards() {
+		names = append(names, string(h))
+	}
+	return names
+}

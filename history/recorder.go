@@ -34,3 +34,6 @@ func (r *Recorder) Take() (*Op, int) {
 func (r *Recorder) Ops() []Op {
 	return r.slots[:min(int(r.taken.Load()), len(r.slots))]
 }
+
+// Full reports whether every slot has been taken.
+func (r *Recorder) Full() bool { return int(r.taken.Load()) >= len(r.slots) }

@@ -36,7 +36,9 @@ func (r *Run) Totals() (counts Counts, schedules int) {
 		counts.Add(r.Cells[i].Counts)
 	}
 	for i := range r.Explorations {
-		schedules += r.Explorations[i].Schedules
+		if !r.Explorations[i].Inherited {
+			schedules += r.Explorations[i].Schedules
+		}
 	}
 	return counts, schedules
 }

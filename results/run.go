@@ -124,10 +124,10 @@ func (s Subject) Name() string { return s.Workload + "/" + s.Strategy }
 type Exploration struct {
 	Subject
 	checker.Result
-	// Schedules counts those that ran with this hazard in them. It is 0 where
-	// the verdict is that of contention: the hazard cannot affect the strategy,
-	// or contention alone breaks it.
 	Schedules int `json:"schedules"`
+	// Inherited means that the verdict and the schedules are those of contention:
+	// the hazard cannot affect the strategy, or contention alone breaks it.
+	Inherited bool `json:"inherited,omitempty"`
 	// Transcript is the shortest failing schedule.
 	Transcript *Transcript `json:"transcript,omitempty"`
 }

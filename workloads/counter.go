@@ -108,7 +108,7 @@ func explainCounter(value int64, op *history.Op, heading int64) (harm, sentence 
 	case behind:
 		return lostUpdate, fmt.Sprintf("%s, but the counter had already reached %d: an update was lost", saw, value)
 	}
-	return countedTwice, fmt.Sprintf("%s, but the other adds only bring the counter to %d: something was counted twice", saw, value)
+	return wrongReply, fmt.Sprintf("%s, but no order of the other adds takes the counter from %d to %d: a wrong reply", saw, value, op.Value-op.Arg)
 }
 
 func auditCounter(_ history.Rules, ops []history.Op) *checker.Finding {
@@ -123,12 +123,7 @@ func auditCounter(_ history.Rules, ops []history.Op) *checker.Finding {
 
 // auditCounterTotal compares the last value seen with the totals that any choice of unknowns allows.
 func auditCounterTotal(ops []history.Op) *checker.Finding {
-	var last *history.Op
-	for i := len(ops) - 1; i >= 0 && last == nil; i-- {
-		if ops[i].HasValue {
-			last = &ops[i]
-		}
-	}
+	last := lastValued(ops)
 	if last == nil || last.Value < 0 {
 		return nil
 	}
@@ -177,8 +172,4 @@ func auditCounterCeiling(ops []history.Op) *checker.Finding {
 		}
 	}
 	return nil
-}
-
-func mayHaveApplied(op *history.Op) bool {
-	return op.Outcome == history.OK || op.Outcome == history.Unknown
 }

@@ -186,7 +186,7 @@ func auditStock(_ history.Rules, ops []history.Op) *checker.Finding {
 		}
 	}
 	if tipped == nil {
-		return nil
+		return auditStockTotal(stocking, ops)
 	}
 	evidence := []*history.Op{stocking, tipped}
 	if before != nil {
@@ -195,5 +195,27 @@ func auditStock(_ history.Rules, ops []history.Op) *checker.Finding {
 	return &checker.Finding{
 		Harm: oversold, Evidence: evidence, Damage: []checker.Damage{{Count: sold - stocking.Arg, What: "units oversold"}},
 		Sentence: fmt.Sprintf("orders for %d units were accepted from a stock of %d: the item is oversold", sold, stocking.Arg),
+	}
+}
+
+// auditStockTotal finds more gone at the last look than all the orders sent can have taken.
+func auditStockTotal(stocking *history.Op, ops []history.Op) *checker.Finding {
+	last := lastValued(ops)
+	if last == nil || last.Value == 0 && last.Reserved == 0 || stocking.Outcome != history.OK {
+		return nil
+	}
+	var ordered int64
+	for i := range ops {
+		if op := &ops[i]; op.Kind == StockReserve && mayHaveApplied(op) && op.Call <= last.Return {
+			ordered = later(ordered, op.Arg)
+		}
+	}
+	gone := stocking.Arg - max(last.Value, 0)
+	if gone <= ordered {
+		return nil
+	}
+	return &checker.Finding{
+		Harm: countedTwice, Evidence: []*history.Op{stocking, last}, Damage: []checker.Damage{{Count: gone - ordered, What: "units taken with no order"}},
+		Sentence: fmt.Sprintf("%d units are gone, but orders for only %d were accepted: something was counted twice", gone, ordered),
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
 )
 
@@ -60,22 +59,4 @@ func stillBinding(notBefore int64, op *history.Op) int64 {
 // Brief words a duration without trailing zeros: "1h", "59m59s", "50ms".
 func Brief(d time.Duration) string {
 	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
-}
-
-// auditExpiry finds a key that was left with no expiry.
-func auditExpiry(ops []history.Op, ttl history.Kind, sentence string) *checker.Finding {
-	var last *history.Op
-	for i := range ops {
-		switch op := &ops[i]; {
-		case op.Kind == ttl && op.HasValue && op.Value == -1:
-			evidence := []*history.Op{op}
-			if last != nil {
-				evidence = []*history.Op{last, op}
-			}
-			return &checker.Finding{Harm: stuck, Sentence: sentence, Evidence: evidence, Damage: []checker.Damage{{Count: 1, What: "keys left with no expiry"}}}
-		case op.Kind != ttl && (op.Outcome == history.OK || op.Outcome == history.Unknown):
-			last = op
-		}
-	}
-	return nil
 }

@@ -78,9 +78,11 @@ func saveRun(dir string, run *results.Run) error {
 }
 
 // statusOf is nil when every claim held, and otherwise the exit status.
-func statusOf(run *results.Run) error {
+func statusOf(run *results.Run) error { return statusFor(run.Standing().Verdict) }
+
+func statusFor(verdict checker.Verdict) error {
 	return map[checker.Verdict]error{
 		checker.Violation: exitStatus(exitBroken),
 		checker.Undecided: exitStatus(exitUndecided),
-	}[run.Standing().Verdict]
+	}[verdict]
 }

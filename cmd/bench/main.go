@@ -34,7 +34,7 @@ func main() {
 
 // execute is the whole program as a function of its arguments and writers.
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	root := newRootCommand()
+	root := newRootCommand(args)
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

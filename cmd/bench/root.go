@@ -1,15 +1,38 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
-func newRootCommand() *cobra.Command {
-	root := &cobra.Command{Use: "bench", SilenceErrors: true, SilenceUsage: true}
+	"github.com/atombench/atombench/harness"
+)
+
+// newRootCommand builds the commands. args is the command line, which runs record.
+func newRootCommand(args []string) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "bench",
+		Short: "Which way of doing this on Redis is correct, and what does it cost?",
+		Long: `atombench drives locks, counters, stock and rate limits through rival strategies on
+a real Redis or Valkey, checks every operation that it timed, and shows what breaks each.
+
+With no command it does "bench run". With no address it starts a private server.`,
+		Example: `  bench
+  bench explore --strategy lock/naive
+  bench init lock && bench explore --recipe my-lock.yaml`,
+		Version:       harness.BuildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
 	// -h is the host, as in redis-cli, so help has only its long form.
 	root.PersistentFlags().Bool("help", false, "show this help")
+	addRun(root, args)
+	root.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
 	root.AddCommand(
+		newRunCommand(args),
+		newExploreCommand(args),
+		newCheckCommand(),
 		newListCommand(),
 		newInitCommand(),
-		// One line a subcommand.
 		newReportCommand(),
 		newCompareCommand(),
 		newMergeCommand(),

@@ -9,23 +9,24 @@ import (
 // noSlot is the slot of a command that names no key.
 const noSlot = -1
 
-func (c Command) is(name string) bool {
+// Is reports whether it is the named command, in any letter case.
+func (c Command) Is(name string) bool {
 	return len(c.Name) == len(name) && strings.EqualFold(c.Name, name)
 }
 
-func (c Command) endsTransaction() bool { return c.is("EXEC") || c.is("DISCARD") }
+func (c Command) endsTransaction() bool { return c.Is("EXEC") || c.Is("DISCARD") }
 
 // slot is that of the first argument with a hash tag. A key without one is left to a redirect.
 func (c Command) slot() int {
 	args := c.Args
 	switch {
-	case c.is("SCRIPT"), c.is("FUNCTION"):
+	case c.Is("SCRIPT"), c.Is("FUNCTION"):
 		return noSlot
-	case (c.is("EVAL") || c.is("EVAL_RO")) && len(args) > 0:
+	case (c.Is("EVAL") || c.Is("EVAL_RO")) && len(args) > 0:
 		args = args[1:] // braces in Lua are tables
 	}
 	for _, arg := range args {
-		if key := text(arg); strings.Contains(key, "{") {
+		if key := Text(arg); strings.Contains(key, "{") {
 			return redisc.Slot(key)
 		}
 	}
@@ -42,8 +43,8 @@ func slotOf(commands []Command) int {
 	return noSlot
 }
 
-// text is an argument that could be a key, or else empty.
-func text(arg any) string {
+// Text is an argument that could be a key, or else empty.
+func Text(arg any) string {
 	switch arg := arg.(type) {
 	case string:
 		return arg
@@ -53,10 +54,10 @@ func text(arg any) string {
 	return ""
 }
 
-// firstUnit is the length of what must be sent, and sent again, as a whole: one
+// FirstUnit is the length of what must be sent, and sent again, as a whole: one
 // command, or MULTI up to its EXEC. It is 0 for a transaction that does not end.
-func firstUnit(commands []Command) int {
-	if !commands[0].is("MULTI") {
+func FirstUnit(commands []Command) int {
+	if !commands[0].Is("MULTI") {
 		return 1
 	}
 	for i, command := range commands {

@@ -54,16 +54,16 @@ func (r *router) Close() error {
 }
 
 func (r *router) dispatch(commands []Command, replies []any) error {
-	if len(commands) == 1 && commands[0].is("PING") && r.held == nil {
+	if len(commands) == 1 && commands[0].Is("PING") && r.held == nil {
 		return r.pingAll(commands, replies)
 	}
 	for len(commands) > 0 {
 		var err error
-		n := firstUnit(commands)
+		n := FirstUnit(commands)
 		switch {
 		case r.held != nil || n == 0:
 			n, err = r.hold(commands, replies)
-		case commands[0].is("MULTI") && r.watch.active():
+		case commands[0].Is("MULTI") && r.watch.active():
 			err = r.commitWatched(commands[:n], replies[:n])
 		default:
 			n, err = r.pipeline(commands, replies)
@@ -91,14 +91,14 @@ func (r *router) pipeline(commands []Command, replies []any) (int, error) {
 	n, slot := r.together(commands)
 	commands, replies = commands[:n], replies[:n]
 	to := r.home(slot)
-	if commands[0].is("UNWATCH") && slot == noSlot && r.watch.active() {
+	if commands[0].Is("UNWATCH") && slot == noSlot && r.watch.active() {
 		to = r.watch.at
 	}
 	if err := r.send(to, commands, replies); err != nil {
 		return 0, err
 	}
 	for len(commands) > 0 {
-		size := firstUnit(commands)
+		size := FirstUnit(commands)
 		unit, answers := commands[:size], replies[:size]
 		commands, replies = commands[size:], replies[size:]
 
@@ -106,7 +106,7 @@ func (r *router) pipeline(commands []Command, replies []any) (int, error) {
 		if next, redirected := r.cluster.learn(slot, answers); redirected && r.overtaken(slot, commands, replies) {
 			// Running it now would reorder the pipeline, so the redirect stands as its error.
 			// A WATCH has a better way out: its transaction aborts.
-			if unit[0].is("WATCH") {
+			if unit[0].Is("WATCH") {
 				r.watch.lost, answers[0] = true, "OK"
 				continue
 			}
@@ -127,20 +127,20 @@ func (r *router) together(commands []Command) (n, slot int) {
 	slot = noSlot
 	watching := r.watch.active()
 	for n < len(commands) {
-		size := firstUnit(commands[n:])
+		size := FirstUnit(commands[n:])
 		if size == 0 {
 			break
 		}
 		unit := commands[n : n+size]
 		own := slotOf(unit)
 		alone := slot != noSlot && (own != noSlot && own != slot || r.cluster.slots[slot].moving.Load())
-		if alone || watching && unit[0].is("MULTI") {
+		if alone || watching && unit[0].Is("MULTI") {
 			break
 		}
 		if own != noSlot {
 			slot = own
 		}
-		watching = watching || unit[0].is("WATCH")
+		watching = watching || unit[0].Is("WATCH")
 		n += size
 	}
 	return n, slot
@@ -149,7 +149,7 @@ func (r *router) together(commands []Command) (n, slot int) {
 // overtaken reports whether the node ran any of these later commands on a key.
 func (r *router) overtaken(slot int, commands []Command, replies []any) bool {
 	for len(commands) > 0 {
-		size := firstUnit(commands)
+		size := FirstUnit(commands)
 		if _, redirected := r.cluster.learn(slot, replies[:size]); !redirected && slotOf(commands[:size]) != noSlot {
 			return true
 		}

@@ -20,9 +20,9 @@ func (w *watch) active() bool { return w.lost || len(w.keys) > 0 }
 // track notes what a command that ran at a node did to the watch.
 func (r *router) track(at redirect, command Command, reply any) {
 	switch {
-	case command.is("UNWATCH"):
+	case command.Is("UNWATCH"):
 		r.endWatch(at.addr)
-	case !command.is("WATCH"):
+	case !command.Is("WATCH"):
 	case reply != "OK":
 		_, redirected := r.cluster.learn(noSlot, []any{reply})
 		r.watch.lost = r.watch.lost || redirected
@@ -70,7 +70,7 @@ func (r *router) commitWatched(transaction []Command, replies []any) error {
 func (r *router) sendGuarded(at redirect, transaction []Command, replies []any) error {
 	unnamed := func(key any) bool {
 		return !slices.ContainsFunc(transaction, func(c Command) bool {
-			return len(c.Args) > 0 && text(c.Args[0]) == text(key)
+			return len(c.Args) > 0 && Text(c.Args[0]) == Text(key)
 		})
 	}
 	if !slices.ContainsFunc(r.watch.keys, unnamed) {
@@ -102,9 +102,9 @@ func abort(transaction []Command, replies []any) {
 // acknowledge is the reply to a command in a transaction that runs nothing.
 func acknowledge(command Command) any {
 	switch {
-	case command.is("MULTI"), command.is("DISCARD"):
+	case command.Is("MULTI"), command.Is("DISCARD"):
 		return "OK"
-	case command.is("EXEC"):
+	case command.Is("EXEC"):
 		return nil
 	}
 	return "QUEUED"
@@ -132,7 +132,7 @@ func (r *router) hold(commands []Command, replies []any) (int, error) {
 	r.held = nil
 	err := r.dispatch(whole, all)
 	copy(replies, all[earlier:])
-	if refusal := firstError(all[:earlier]); refusal != nil && commands[end].is("EXEC") {
+	if refusal := firstError(all[:earlier]); refusal != nil && commands[end].Is("EXEC") {
 		replies[end] = refusal // says more than EXECABORT, and had no other way out
 	}
 	return end + 1, err

@@ -55,7 +55,7 @@ func explored(safety *results.Safety) []*failure {
 	for _, finding := range safety.Findings {
 		switch e := finding.Exploration; {
 		case e == nil || e.Verdict != checker.Violation:
-		case e.Schedules == 0 && len(failures) > 0 && failures[0].Hazard == history.Contention:
+		case e.Inherited && len(failures) > 0 && failures[0].Hazard == history.Contention:
 			failures[0].Implies = append(failures[0].Implies, e.Hazard)
 		default:
 			failures = append(failures, &failure{Result: e.Result, Hazard: e.Hazard, Exploration: e})

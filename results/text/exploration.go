@@ -38,7 +38,7 @@ func (r report) matrix(a *results.Analysis) {
 			if f.Claimed && f.Verdict == checker.Violation {
 				cell.Text, broken = cell.Text+"!", true
 			}
-			if f.Explored() {
+			if f.Explored() && !f.Exploration.Inherited {
 				schedules += f.Exploration.Schedules
 			}
 			if f.Explored() && f.Exploration.Verdict == checker.Undecided && !f.Claimed { // claims have a section of their own

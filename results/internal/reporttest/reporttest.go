@@ -116,7 +116,7 @@ func (c Contestant) explore(hazard history.Hazard) results.Exploration {
 			{Client: 0, Kind: results.Returned, Text: "add(1) → 1"},
 		}}
 	case c.Fails == history.Contention:
-		e.Schedules, e.Counterexample = 0, nil
+		e.Inherited, e.Counterexample = true, nil
 	}
 	return e
 }

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"runtime/debug"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/shirou/gopsutil/v4/mem"
+	"github.com/spf13/cobra"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/suggest"
+	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/results/text"
+	"github.com/atombench/atombench/workloads"
+)
+
+var checkers = []string{"guided", "porcupine"}
+
+type checkFlags struct {
+	checker, memory, picture string
+	timeout                  time.Duration
+}
+
+func newCheckCommand() *cobra.Command {
+	var flags checkFlags
+	cmd := &cobra.Command{
+		Use:   "check FILE",
+		Short: "Check a history file, with no server",
+		Long: `Decides whether a history of operations is linearizable, and audits it. FILE is JSON
+Lines, plain or .zst, or - for standard input. A test in any language can write one.`,
+		Example: `  bench check history.jsonl
+  bench check --picture why.html runs/first/histories/counter-naive-contention-7.jsonl.zst
+  bench check --checker porcupine --timeout 10s --format json history.jsonl`,
+		Args: cobra.ExactArgs(1),
+	}
+	format := addFormatFlag(cmd, "table", "json")
+	cmd.Flags().StringVar(&flags.checker, "checker", checkers[0], "guided, or porcupine alone as a reference")
+	cmd.Flags().DurationVar(&flags.timeout, "timeout", time.Minute, "how long the check may take before it is undecided; 0 is no limit")
+	cmd.Flags().StringVar(&flags.memory, "memory", "", "`size` that the search may use beyond the history (default 1GiB; for porcupine, half of what is free)")
+	cmd.Flags().StringVar(&flags.picture, "picture", "", "write porcupine's picture of a violation to this HTML `file`")
+	complete(cmd, "checker", checkers)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		options, err := flags.options()
+		if err != nil {
+			return err
+		}
+		// Histories hold no pointers, so collecting often costs little, and keeps the peak near their size.
+		defer debug.SetGCPercent(debug.SetGCPercent(100))
+		h, err := readHistory(args[0], cmd.InOrStdin())
+		if err != nil {
+			return err
+		}
+		debug.SetGCPercent(min(max(100*(1<<20)/(len(h.Ops)+1)/2, 25), 400))
+		result := judge(cmd.Context(), h, options, flags.timeout)
+		if err := printCheck(cmd.OutOrStdout(), format.name, h, result); err != nil {
+			return err
+		}
+		if flags.picture != "" && result.Counterexample != nil {
+			err = results.WriteFile(flags.picture, result.Counterexample.WritePicture)
+		}
+		return cmp.Or(err, statusFor(result.Verdict))
+	}
+	return cmd
+}
+
+func (f checkFlags) options() (options checker.Options, err error) {
+	options.Unaided = f.checker == "porcupine"
+	switch {
+	case f.checker != "guided" && !options.Unaided:
+		return options, suggest.Unknown("checker", f.checker, checkers)
+	case f.timeout < 0:
+		return options, errors.New("--timeout cannot be negative")
+	case f.memory != "":
+		size, err := humanize.ParseBytes(f.memory)
+		if err != nil || size == 0 || size > math.MaxInt64 {
+			return options, fmt.Errorf("--memory takes a size such as 500MB, not %q", f.memory)
+		}
+		options.Memory = int64(size)
+	case options.Unaided:
+		machine, err := mem.VirtualMemory()
+		if err != nil {
+			return options, fmt.Errorf("give --memory: %w", err)
+		}
+		options.Memory = int64(machine.Available / 2)
+	}
+	return options, nil
+}
+
+func readHistory(path string, stdin io.Reader) (*history.History, error) {
+	if path == "-" {
+		return history.Read("standard input", stdin, workloads.SchemaFor)
+	}
+	return history.ReadFile(path, workloads.SchemaFor)
+}
+
+func judge(ctx context.Context, h *history.History, options checker.Options, timeout time.Duration) checker.Result {
+	w, err := workloads.Find(h.Workload)
+	if err != nil { // only a file with no lines gets this far without a workload
+		return checker.Result{Verdict: checker.Undecided, Explanation: "the history is empty"}
+	}
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(timeout, math.MaxInt64))
+	defer cancel()
+	return w.Judge(ctx, h, options)
+}
+
+func printCheck(w io.Writer, format string, h *history.History, result checker.Result) error {
+	if format == "table" {
+		fmt.Fprintf(w, "%s: %s on %s\n", cmp.Or(h.Workload, "no workload"), results.Plural(len(h.Ops), "operation"), results.Plural(len(h.Keys), "key"))
+		return text.WriteResult(w, result)
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", " ")
+	return encoder.Encode(struct {
+		checker.Result
+		Explanation string `json:"explanation"`
+		Workload    string `json:"workload"`
+		Ops         int    `json:"ops"`
+		Keys        int    `json:"keys"`
+	}{result, cmp.Or(result.Explanation, "porcupine accepts an order of all the operations, and every audit holds"), h.Workload, len(h.Ops), len(h.Keys)})
+}

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/atombench/atombench/harness"
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/results"
+)
+
+// job is what run and explore share: their common flags, and the way from a config to a saved and printed run.
+type job struct {
+	config     harness.Config
+	selection  selectionFlags
+	connection connectionFlags
+	format     *formatFlag
+	hazards    []string
+	out        string
+	// args is the command line, for the record.
+	args []string
+}
+
+func newJob(cmd *cobra.Command, args []string, hazardUsage string) *job {
+	j := &job{config: harness.NewConfig(), args: args}
+	set := cmd.Flags()
+	set.SortFlags = false
+	j.selection.register(cmd)
+	set.StringSliceVar(&j.hazards, "hazard", nil, hazardUsage)
+	complete(cmd, "hazard", history.HazardNames())
+	j.format = addFormatFlag(cmd)
+	set.StringVar(&j.out, "out", "", "new or empty `folder` to save the run in (default a new one under runs/)")
+	return j
+}
+
+// addLastFlags registers the flags that fewer users need, so that help lists them last.
+func (j *job) addLastFlags(cmd *cobra.Command) {
+	set, bounds := cmd.Flags(), &j.config.Explore.Bounds
+	set.IntVar(&bounds.Preemptions, "preemptions", bounds.Preemptions, "how often an explored schedule may interrupt a client; a hazard counts as one")
+	set.IntVar(&bounds.Schedules, "max-schedules", bounds.Schedules, "most schedules to explore for one strategy and hazard")
+	set.IntVar(&bounds.Commands, "max-commands", bounds.Commands, "most round trips in one explored operation, to catch loops")
+	set.Uint64Var(&j.config.Seed, "seed", j.config.Seed, "seed of the traffic and of injected hazards")
+	set.Lookup("seed").DefValue = "random"
+	j.connection.register(set)
+}
+
+func (j *job) chosenHazards() (hazards []history.Hazard) {
+	for _, name := range j.hazards {
+		if name = strings.ToLower(strings.TrimSpace(name)); name == "all" {
+			hazards = append(hazards, harness.NewConfig().Explore.Hazards...)
+		} else {
+			hazards = append(hazards, history.Hazard(name))
+		}
+	}
+	return hazards
+}
+
+// command is the command line without secrets, and with the seed that was used.
+func (j *job) command(cmd *cobra.Command) []string {
+	words := slices.Concat([]string{"bench"}, redacted(j.args))
+	if j.config.Load != nil && !cmd.Flags().Changed("seed") {
+		words = append(words, "--seed", strconv.FormatUint(j.config.Seed, 10))
+	}
+	return words
+}
+
+// execute does the work, and saves and prints whatever finished, also after an error or an interrupt.
+func (j *job) execute(cmd *cobra.Command, work func(context.Context, harness.Config) (*results.Run, error)) error {
+	address, err := j.connection.address()
+	if err = cmp.Or(err, j.config.Validate()); err != nil {
+		return err
+	}
+	j.config.Server = harness.Server{Address: address, Binary: j.connection.binary, Cluster: j.connection.cluster, Prefix: j.connection.prefix}
+	dir, err := results.CreateFolder(j.out)
+	if err != nil {
+		return err
+	}
+	bar := newProgress(cmd.ErrOrStderr())
+	j.config.Dir, j.config.Progress = dir, bar.show
+	j.config.Checkpoint = func(run *results.Run) error {
+		run.Command = j.command(cmd)
+		return run.Save(dir)
+	}
+	run, err := work(cmd.Context(), j.config)
+	bar.clear()
+	if run == nil {
+		results.ReleaseFolder(dir)
+		return err
+	}
+	run.Command = j.command(cmd)
+	saveErr := saveRun(dir, run)
+	// A run that cannot be saved is still printed, so that nothing is lost.
+	if err = cmp.Or(err, saveErr, j.format.render(cmd.OutOrStdout(), run, dir)); saveErr == nil && j.format.name != "table" {
+		fmt.Fprintln(cmd.ErrOrStderr(), "Saved in", dir)
+	}
+	return cmp.Or(err, statusOf(run))
+}

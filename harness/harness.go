@@ -1,0 +1,239 @@
+// Package harness runs strategies against a real server: under load, with
+// every timed operation checked, and through every order of their commands
+// with hazards at every point.
+//
+// It is the Go entry point to atombench. Implement a workload's operations as a
+// [strategies.Strategy], and pass it to [NewConfig] and [Run], or from a test
+// to package harnesstest.
+package harness
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/atombench/atombench/harness/internal/client"
+	"github.com/atombench/atombench/harness/internal/explore"
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/server"
+	"github.com/atombench/atombench/results"
+)
+
+// session is one run under way.
+type session struct {
+	Config
+	groups   [][]*client.Entrant
+	site     *client.Site
+	explorer *explore.Explorer
+	run      *results.Run
+	progress Progress
+}
+
+// Run measures and explores the strategies. A broken claim is no error: see [results.Run.Standing].
+//
+// When the context ends or the server is lost, Run returns what had finished
+// together with the error. The run is nil if nothing was started.
+func Run(ctx context.Context, config Config) (*results.Run, error) {
+	return withSession(ctx, config, func(s *session) error {
+		if err := s.dryRun(ctx); err != nil {
+			return err
+		}
+		if s.Load != nil {
+			if err := s.awaitStart(ctx); err != nil {
+				return err
+			}
+		}
+		s.begin()
+		s.progress.Total = s.estimate(s.groups)
+		if s.Load != nil {
+			if err := s.measure(ctx); err != nil {
+				return err
+			}
+		}
+		if s.Explore != nil {
+			return s.explore(ctx)
+		}
+		return nil
+	})
+}
+
+// withSession gives work a server with the strategies installed, and leaves nothing behind on it.
+func withSession(ctx context.Context, config Config, work func(*session) error) (run *results.Run, err error) {
+	if err := config.Validate(); err != nil {
+		return nil, err
+	}
+	s := &session{Config: config}
+	s.groups, _ = config.entrants() // Validate has seen to it
+	target, closeServer, err := s.openServer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = cmp.Or(err, closeServer()) }()
+
+	s.site = &client.Site{Server: target, RunID: server.NewRunID(), Dir: config.Dir}
+	s.site.Prefix = config.Server.Prefix + s.site.RunID + ":"
+	s.site.OtherKeys, _ = target.KeyCount() // a user who may not count is taken to be alone
+	stopHeartbeat := target.Heartbeat(config.Server.Prefix, s.site.RunID)
+	defer func() {
+		stopHeartbeat()
+		err = s.tidy(err)
+	}()
+
+	s.explorer = &explore.Explorer{Site: s.site, Bounds: NewConfig().Explore.Bounds, Replicated: server.Options{Binary: config.Server.Binary}}
+	if config.Explore != nil {
+		s.explorer.Bounds = config.Explore.Bounds
+	}
+	defer s.explorer.Close()
+	if err = s.install(); err == nil {
+		err = work(s)
+	}
+	if s.run != nil {
+		s.run.Time.Total = time.Since(s.run.StartedAt)
+		if errors.Is(err, context.Canceled) {
+			s.run.Stopped = "interrupted"
+		} else if err != nil {
+			s.run.Stopped = err.Error()
+		}
+	}
+	return s.run, err
+}
+
+func (s *session) openServer(ctx context.Context) (target *server.Server, closeIt func() error, err error) {
+	options := server.Options{Binary: s.Server.Binary, Cluster: s.Server.Cluster}
+	switch {
+	case strings.ContainsAny(s.Server.Prefix, "{}"):
+		err = errors.New("--prefix cannot hold { or }: they would put every key in one cluster slot")
+	case s.Server.Address != nil:
+		target, err = server.Connect(ctx, *s.Server.Address)
+	case !options.Cluster && s.wantsReplica():
+		pair, err := server.StartReplicated(ctx, options)
+		if err != nil {
+			return nil, nil, err
+		}
+		return pair.Primary, pair.Close, nil
+	default:
+		target, err = server.Start(ctx, options)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return target, target.Close, nil
+}
+
+// wantsReplica gives all rivals the same replicated server when failover is the question, so that their costs compare.
+func (s *session) wantsReplica() bool {
+	needy := 0
+	for _, strategy := range s.Strategies {
+		if strategy.NeedsReplica {
+			needy++
+		}
+	}
+	return needy == len(s.Strategies) || s.Explore != nil && slices.Contains(s.Explore.Hazards, history.Failover) ||
+		s.Load != nil && slices.Contains(s.Load.Hazards, history.Failover)
+}
+
+// tidy removes the run's keys and functions from the user's server.
+func (s *session) tidy(runErr error) error {
+	if s.site.Server.Private {
+		return runErr
+	}
+	if errors.Is(runErr, client.ErrServerLost) {
+		return fmt.Errorf("%w; once it is back, bench clean removes this run's keys", runErr)
+	}
+	if _, _, err := s.site.Server.DeleteRun(s.Server.Prefix, s.site.RunID); err != nil {
+		return cmp.Or(runErr, fmt.Errorf("cannot remove this run's keys (bench clean tries again): %w", err))
+	}
+	return runErr
+}
+
+func (s *session) install() error {
+	for _, e := range slices.Concat(s.groups...) {
+		if err := e.Install(s.site); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// recover lets the run go on after a script had to be killed, which may have restarted the server.
+func (s *session) recover(err error) error {
+	if errors.Is(err, client.ErrKilledScript) {
+		return s.install()
+	}
+	return err
+}
+
+// dryRun stops the run at a recipe that errors, before any load.
+func (s *session) dryRun(ctx context.Context) error {
+	for _, e := range slices.Concat(s.groups...) {
+		if e.Strategy.Recipe != nil && e.Skipped == "" && e.Workload.Scenarios != nil {
+			s.step("trying "+e.String(), 0)
+			if err := s.explorer.DryRun(ctx, e); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// step reports what comes next, and counts its estimated time as done by the one after.
+func (s *session) step(doing string, takes time.Duration) {
+	if s.progress.Doing = doing; s.Progress != nil {
+		s.Progress(s.progress)
+	}
+	s.progress.Done += takes
+}
+
+func (s *session) checkpoint() error {
+	if s.Checkpoint == nil {
+		return nil
+	}
+	// Should the process be killed, what was saved must not look like a whole run.
+	partial := *s.run
+	partial.Stopped, partial.Time.Total = "the run had not finished when this was saved", time.Since(s.run.StartedAt)
+	return s.Checkpoint(&partial)
+}
+
+func (s *session) explore(ctx context.Context) error {
+	defer func(start time.Time) { s.run.Time.Exploring = time.Since(start) }(time.Now())
+	s.run.Bounds = &s.explorer.Bounds
+	for _, e := range slices.Concat(s.groups...) {
+		if e.Skipped == "" {
+			s.step("exploring "+e.String(), exploreEstimate)
+		}
+		found, err := s.explorer.Explore(ctx, e, s.Explore.Hazards)
+		s.run.Explorations = append(s.run.Explorations, found...)
+		if err := s.recover(err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Schedule is a saved schedule: one order of commands, with its hazard.
+type Schedule = explore.Saved
+
+// LoadSchedule reads a schedule file. Its Workload, Strategy and Recipe say what to replay it with.
+func LoadSchedule(path string) (*Schedule, error) { return explore.Load(path) }
+
+// Replay runs a saved schedule again, with the config's one strategy.
+func Replay(ctx context.Context, config Config, schedule *Schedule) (*results.Run, error) {
+	if len(config.Strategies) != 1 || config.Strategies[0].Workload != schedule.Workload {
+		return nil, fmt.Errorf("the schedule is replayed with one strategy, of workload %s", schedule.Workload)
+	}
+	return withSession(ctx, config, func(s *session) error {
+		if err := s.dryRun(ctx); err != nil {
+			return err
+		}
+		found, err := s.explorer.Replay(ctx, s.groups[0][0], schedule)
+		if err == nil {
+			s.begin()
+			s.run.Explorations = append(s.run.Explorations, found)
+		}
+		return err
+	})
+}

@@ -1,0 +1,169 @@
+// Package client does one logical operation through a strategy and says what
+// came of it. Load and exploration both go through it, so they run the same code.
+package client
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gomodule/redigo/redis"
+
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/server"
+	"github.com/atombench/atombench/internal/wire"
+	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/strategies"
+	"github.com/atombench/atombench/workloads"
+)
+
+// Entrant is a strategy together with its workload.
+type Entrant struct {
+	Workload *workloads.Workload
+	Strategy strategies.Strategy
+	// Skipped says why the server cannot run it, once Install has found that.
+	Skipped string
+
+	// ops is indexed by kind, and nil where the strategy leaves one out.
+	ops       []strategies.Op
+	has       map[*strategies.Capability]bool
+	namespace string
+}
+
+// Enter checks that a strategy has the operations that its workload needs.
+func Enter(w *workloads.Workload, s strategies.Strategy) (*Entrant, error) {
+	e := &Entrant{Workload: w, Strategy: s, ops: make([]strategies.Op, len(w.Ops))}
+	for _, name := range slices.Sorted(maps.Keys(s.Ops)) {
+		kind, err := w.Kind(name)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", e, err)
+		}
+		e.ops[kind] = s.Ops[name]
+	}
+	for kind, spec := range w.Ops {
+		switch {
+		case e.ops[kind] != nil:
+		case spec.Name == workloads.TTL:
+			e.ops[kind] = timeToLive
+		case !spec.Optional:
+			return nil, fmt.Errorf("%s has no %s operation", e, spec.Name)
+		}
+	}
+	return e, nil
+}
+
+func timeToLive(env *strategies.Env, req *strategies.Request) (strategies.Reply, error) {
+	ms, err := redis.Int64(env.Conn.Do("PTTL", req.Key))
+	return strategies.Reply{Value: ms, HasValue: true}, err
+}
+
+func (e *Entrant) String() string { return e.Workload.Name + "/" + e.Strategy.Name }
+
+// Under names the entrant under a hazard.
+func (e *Entrant) Under(hazard history.Hazard) results.Subject {
+	return results.Subject{Workload: e.Workload.Name, Strategy: e.Strategy.Name, Hazard: hazard}
+}
+
+// Implements reports whether the strategy has an operation.
+func (e *Entrant) Implements(kind history.Kind) bool { return e.ops[kind] != nil }
+
+// Closing is the operation that looks at a key at the end, if the workload and the strategy have one.
+func (e *Entrant) Closing() (history.Kind, bool) {
+	kind, err := e.Workload.Kind(e.Workload.Closing)
+	return kind, err == nil && e.Implements(kind)
+}
+
+// Terms are the durations and the limit that a strategy is asked to keep.
+type Terms struct {
+	Lease, Window time.Duration
+	Limit         int64
+}
+
+// Rounded rounds durations up to the unit that the strategy counts in.
+func (e *Entrant) Rounded(t Terms) Terms {
+	unit := time.Millisecond
+	if e.Strategy.Options.Seconds {
+		unit = time.Second
+	}
+	t.Lease, t.Window = (t.Lease + unit - 1).Truncate(unit), (t.Window + unit - 1).Truncate(unit)
+	return t
+}
+
+// Params starts the parameters of the entrant's traffic or scenarios.
+func (e *Entrant) Params(t Terms) workloads.Params {
+	options := e.Strategy.Options
+	return workloads.Params{Lease: t.Lease, Window: t.Window, Limit: t.Limit, OneUnit: options.OneUnit, RenewAdds: options.RenewAdds}
+}
+
+// NewHistory starts an empty history, to be judged by these terms and the strategy's options.
+func (e *Entrant) NewHistory(t Terms) *history.History {
+	options := e.Strategy.Options
+	rules := history.Rules{Seconds: options.Seconds, Reacquire: options.Reacquire, RenewAdds: options.RenewAdds}
+	if e.Workload.Limiter {
+		rules.Limit, rules.WindowMS = t.Limit, t.Window.Milliseconds()
+	}
+	return &history.History{Header: history.Header{Workload: e.Workload.Name, Rules: rules}, Kinds: e.Workload.OpNames()}
+}
+
+// Install finds out whether the server has what the strategy needs, and loads its scripts.
+func (e *Entrant) Install(site *Site) error {
+	transport := site.Server.Transport(nil)
+	defer transport.Close()
+	conn, key := wire.NewConn(transport, nil), site.Key("trial")
+	e.namespace, e.has, e.Skipped = server.Namespace(site.RunID), map[*strategies.Capability]bool{}, ""
+	for _, need := range e.Strategy.Needs {
+		if err := e.detect(conn, key, need); err != nil || e.Skipped != "" {
+			return err
+		}
+	}
+	if e.Strategy.NeedsReplica && !hasReplica(conn, key) {
+		e.Skipped = "needs a primary with a replica; --hazard failover starts one"
+		return nil
+	}
+	if e.Strategy.Load == nil {
+		return nil
+	}
+	err := site.Server.EachPrimary(func(conn redis.Conn) error { return e.Strategy.Load(conn, e.namespace) })
+	if wire.ErrorKind(err) == "NOPERM" {
+		e.Skipped = "this user may not load it: " + err.Error()
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", e, err)
+	}
+	return nil
+}
+
+func (e *Entrant) detect(conn redis.Conn, key string, need strategies.Need) error {
+	var missing []string
+	for _, capability := range need {
+		err := capability.Try(conn, key)
+		_, lacking := errors.AsType[redis.Error](err)
+		switch {
+		case err == nil:
+			e.has[capability] = true
+			return nil
+		case !lacking:
+			return err
+		case wire.ErrorKind(err) == "ERR":
+			missing = append(missing, fmt.Sprintf("%s (%s)", capability.Name, capability.Since))
+		default:
+			missing = append(missing, fmt.Sprintf("%s (the server said: %v)", capability.Name, err))
+		}
+	}
+	e.Skipped = "needs " + strings.Join(missing, " or ")
+	return nil
+}
+
+// hasReplica waits only where a write has not been acknowledged at once.
+func hasReplica(conn redis.Conn, key string) bool {
+	const patienceMS = 100
+	if _, err := conn.Do("SET", key, "", "PX", patienceMS); err != nil {
+		return false
+	}
+	replicas, err := redis.Int(conn.Do("WAIT", 1, patienceMS))
+	_, _ = conn.Do("DEL", key) // it also expires
+	return err == nil && replicas > 0
+}

@@ -1,0 +1,83 @@
+package client
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"github.com/atombench/atombench/internal/server"
+	"github.com/atombench/atombench/internal/wire"
+)
+
+// Site is where one run works: its server, its share of the keys, and its folder.
+type Site struct {
+	Server *server.Server
+	RunID  string
+	// Prefix starts every key of the run.
+	Prefix string
+	// Dir is where evidence is saved. If it is empty, none is.
+	Dir string
+	// OtherKeys is how many keys the server had before the run.
+	OtherKeys int
+}
+
+// Key makes a key whose hash tag is name, so that names spread over a cluster.
+func (s *Site) Key(name string) string { return s.Prefix + "work:{" + name + "}" }
+
+// Sweep removes the keys made by Key. That scans the whole database, so it is
+// put off until ours are a fair share of it.
+func (s *Site) Sweep() {
+	if all, err := s.Server.KeyCount(); err == nil && all-s.OtherKeys > s.OtherKeys/4 {
+		_, _ = s.Server.DeleteKeys(s.Prefix + "work:") // the end of the run tries again, and reports
+	}
+}
+
+// Keep saves a piece of evidence under a name made of the parts, and returns its path within Dir.
+func (s *Site) Keep(folder string, parts []string, write func(path string) error) (string, error) {
+	name := strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("-_.", r) {
+			return r
+		}
+		return '_'
+	}, strings.Join(parts, "-"))
+	if err := os.MkdirAll(filepath.Join(s.Dir, folder), 0o755); err != nil {
+		return "", err
+	}
+	return folder + "/" + name, write(filepath.Join(s.Dir, folder, name))
+}
+
+// ErrHung is the error of a strategy that does not come back from an operation.
+var ErrHung = errors.New("the strategy hangs or loops")
+
+// Busy reports whether an operation failed because a script holds the server up.
+func Busy(err error) bool { return wire.ErrorKind(err) == "BUSY" }
+
+// ErrServerLost says that the server is gone or frozen.
+var ErrServerLost = errors.New("the server stopped answering")
+
+// ErrKilledScript says that a script never returned and was killed. Scripts must then be loaded again.
+var ErrKilledScript = errors.New("a script never returned, and was killed")
+
+// Diagnose is for a connection that broke by itself, or a Busy server. What was stored may be
+// gone, so nothing can be judged: it returns ErrKilledScript, or an error that ends the run.
+func (s *Site) Diagnose(cause error) error {
+	err := s.Server.Ping()
+	switch kind := wire.ErrorKind(err); {
+	case err == nil:
+		return fmt.Errorf("lost the connection to the server: %w", cause)
+	case kind == "BUSY" && s.Server.Private:
+		if err := s.Server.KillScript(); err != nil {
+			return err
+		}
+		return ErrKilledScript
+	case kind == "BUSY":
+		return errors.New("the server is stuck in a script that does not return; SCRIPT KILL is left to its owner")
+	}
+	return fmt.Errorf("%w: %w", ErrServerLost, err)
+}
+
+// PrivateOnly is why a hazard that disturbs a server is skipped on the user's own.
+const PrivateOnly = "needs a private server: it would disturb yours"

@@ -1,0 +1,215 @@
+package load
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/harness/internal/client"
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/workloads"
+)
+
+// A repeat is cut into rounds, so that a long run needs no more memory than a short one.
+const (
+	roundOps      = 1 << 20
+	roundDuration = 2 * time.Second
+)
+
+// Cell measures one strategy under one hazard on a stage.
+type Cell struct {
+	stage   *Stage
+	entrant *client.Entrant
+	cell    results.Cell
+	details details
+	tally   workloads.Tally
+	rounds  int
+	// ended is set when more rounds would show nothing.
+	ended bool
+}
+
+// Cell enters a strategy. Any hazard but contention strikes that share of its round trips.
+func (s *Stage) Cell(e *client.Entrant, hazard history.Hazard, hazardRate float64) *Cell {
+	c := &Cell{stage: s, entrant: e, cell: results.Cell{Subject: e.Under(hazard), Setting: s.setting}}
+	if hazard != history.Contention {
+		c.cell.HazardRate = hazardRate
+	}
+	switch {
+	case e.Skipped != "":
+		c.end(checker.Skipped, e.Skipped)
+	case e.Strategy.Stateful && s.shared != nil:
+		c.end(checker.Skipped, "keeps state on its connection, so it cannot share one")
+	case hazard == history.ScriptFlush && !s.Site.Server.Private:
+		c.end(checker.Skipped, client.PrivateOnly)
+	default:
+		c.details = newDetails(e.Workload, s.setting)
+	}
+	return c
+}
+
+func (c *Cell) String() string { return c.entrant.String() }
+
+// Ended reports whether the cell takes no more load.
+func (c *Cell) Ended() bool { return c.ended }
+
+func (c *Cell) end(verdict checker.Verdict, why string) {
+	c.cell.Result, c.ended = c.cell.Join(checker.Result{Verdict: verdict, Explanation: why}), true
+}
+
+// WarmUp runs load that is neither timed nor checked.
+func (c *Cell) WarmUp(ctx context.Context, duration time.Duration) error {
+	if c.ended || duration == 0 {
+		return nil
+	}
+	_, err := c.stage.Unchecked(ctx, c.entrant, Amount{Duration: duration})
+	return c.survive(err)
+}
+
+// Unchecked measures load only for its speed.
+func (s *Stage) Unchecked(ctx context.Context, e *client.Entrant, amount Amount) (results.Speed, error) {
+	return s.inRounds(ctx, e, amount, func(part Amount, total *sample) (*round, error) {
+		r := s.newRound(e, history.Contention, 0, part)
+		if err := r.run(ctx); err != nil {
+			return nil, err
+		}
+		r.addTo(total)
+		return r, nil
+	})
+}
+
+func (s *Stage) inRounds(ctx context.Context, e *client.Entrant, left Amount, play func(Amount, *sample) (*round, error)) (results.Speed, error) {
+	total := sample{latency: results.NewHistogram()}
+	terms := s.terms(e)
+	longest := max(roundDuration, 4*s.setting.Hold, terms.Window*5/2)
+	for byOps, byTime := left.Ops > 0, left.Duration > 0; ctx.Err() == nil; {
+		part := Amount{Ops: min(cmp.Or(left.Ops, roundOps), roundOps)}
+		if byTime {
+			// Equal parts, so that no round is too short to say anything.
+			part.Duration = left.Duration / max(left.Duration/longest, 1)
+		}
+		r, err := play(part, &total)
+		if err != nil {
+			return results.Speed{}, err
+		}
+		s.Site.Sweep()
+		if byOps {
+			left.Ops -= len(r.timed)
+		}
+		if r.recorder.Full() {
+			part.Duration = r.counts.Busy
+		}
+		left.Duration -= part.Duration
+		if byOps && left.Ops <= 0 || byTime && left.Duration <= 0 || len(r.timed) == 0 {
+			break
+		}
+	}
+	return total.speed(), ctx.Err()
+}
+
+// Repeat takes one sample of the cell's speed, checking every operation of it.
+func (c *Cell) Repeat(ctx context.Context, amount Amount, calibration *results.Speed) error {
+	if c.ended {
+		return nil
+	}
+	var latest *sample
+	speed, err := c.stage.inRounds(ctx, c.entrant, amount, func(part Amount, total *sample) (*round, error) {
+		latest = total
+		return c.play(ctx, part, total)
+	})
+	if latest != nil && latest.ops > 0 {
+		c.details.latency.Merge(latest.latency)
+		if err == nil || len(c.cell.Repeats) == 0 {
+			c.cell.Repeats = append(c.cell.Repeats, results.Repeat{Speed: cmp.Or(speed, latest.speed()), Calibration: calibration})
+		}
+	}
+	return c.survive(err)
+}
+
+// survive ends the cell, as undecided, if a round of it broke down. Only trouble with the server is returned.
+func (c *Cell) survive(err error) error {
+	if err == nil || errors.Is(err, context.Canceled) {
+		return err
+	}
+	c.end(checker.Undecided, err.Error())
+	if errors.Is(err, client.ErrHung) {
+		return nil
+	}
+	return err
+}
+
+func (c *Cell) play(ctx context.Context, part Amount, total *sample) (*round, error) {
+	r := c.stage.newRound(c.entrant, c.cell.Hazard, c.cell.HazardRate, part)
+	r.behind = c.rounds%2 == 1
+	if err := r.run(ctx); err != nil {
+		return nil, err
+	}
+	if len(r.timed) == 0 {
+		return r, nil
+	}
+	c.rounds++
+	r.addTo(total)
+	c.details.add(r)
+	c.tally.Add(r.timed)
+	c.cell.Add(r.counts)
+	h, err := r.conclude()
+	if err != nil {
+		return nil, err
+	}
+	return r, c.check(ctx, r, h)
+}
+
+func (c *Cell) check(ctx context.Context, r *round, h *history.History) error {
+	defer func(start time.Time) { c.stage.Checking += time.Since(start) }(time.Now())
+	// What was timed is checked even after an interrupt.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), c.stage.CheckTimeout)
+	defer cancel()
+	w := c.entrant.Workload
+	result := w.Check(ctx, h, checker.Options{})
+	c.cell.CheckedOps += int64(len(r.timed))
+	if result.Verdict == checker.Violation {
+		charged := history.Hazard("")
+		if c.cell.Hazard != history.Expiry && w.Outlived(h, r.terms.Lease) {
+			charged = history.Expiry
+		}
+		// A round in which no lease ran out outweighs any in which one did.
+		if c.cell.Verdict != checker.Violation || c.cell.ChargedTo != "" && charged == "" {
+			c.cell.Result, c.cell.ChargedTo = checker.Result{Damage: c.cell.Damage}, charged
+		}
+	}
+	c.cell.Result = c.cell.Join(result)
+	if c.stage.Site.Dir == "" || result.Verdict == checker.Pass && !c.stage.KeepAll {
+		return nil
+	}
+	name := []string{w.Name, c.cell.Strategy, string(c.cell.Hazard), fmt.Sprint(r.number, ".jsonl.zst")}
+	path, err := c.stage.Site.Keep("histories", name, h.WriteFile)
+	if err != nil {
+		return fmt.Errorf("cannot save a history: %w", err)
+	}
+	c.cell.Histories = append(c.cell.Histories, path)
+	return nil
+}
+
+// Result is the cell so far. It reports false if nothing has come of it yet.
+func (c *Cell) Result() (results.Cell, bool) {
+	cell := c.cell
+	if cell.Ops > 0 {
+		cell.Result = cell.Join(c.entrant.Workload.Sufficiency(&c.tally))
+		c.details.fill(&cell, c.entrant.Workload)
+	}
+	if cell.Verdict == checker.Pass && cell.Hazard != history.Contention && cell.Injected == 0 {
+		cell.Result = checker.Result{Verdict: checker.Undecided, Explanation: "the hazard never struck: run longer, or raise --hazard-rate"}
+	}
+	cell.Derive()
+	return cell, cell.Verdict != ""
+}
+
+// Finish gives a verdict to a cell that had all its repeats and still has none.
+func (c *Cell) Finish() {
+	if c.cell.Verdict == "" {
+		c.end(checker.Undecided, "no operation was done")
+	}
+}

@@ -1,0 +1,197 @@
+package load
+
+import (
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"github.com/gomodule/redigo/redis"
+
+	"github.com/atombench/atombench/harness/internal/client"
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/wire"
+	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/workloads"
+)
+
+// Back-off is random below a ceiling that doubles with each attempt.
+const (
+	firstBackoff   = 100 * time.Microsecond
+	longestBackoff = 20 * time.Millisecond
+	maxAttempts    = 100
+)
+
+// Zipf's exponent is just above 1, the least that the generator takes.
+const zipfExponent = 1.01
+
+// driver is one client of one round: a workloads.Client to the traffic, and a client.World to the strategy.
+type driver struct {
+	round  *round
+	seat   *seat
+	index  int
+	client *client.Client
+	random *rand.Rand
+	zipf   *rand.Zipf
+	// identity is the client's number in the history. Modulo the number of clients it is always index.
+	identity    int32
+	connections int
+
+	keyID   int32
+	keyName string
+	// scheduled is when the visit's first operation should have started, at a fixed rate, and otherwise -1.
+	scheduled  int64
+	lastReturn int64
+	// untilStrike counts round trips down to the next injected hazard.
+	untilStrike int
+	over        bool
+
+	counts results.Counts
+	// scoredInTime are the successes that came before the deadline.
+	scoredInTime int64
+	lateness     []time.Duration
+}
+
+func newDriver(r *round, at *seat, index int) *driver {
+	d := &driver{round: r, seat: at, index: index, identity: int32(index), keyID: -1, scheduled: -1}
+	d.random = rand.New(rand.NewPCG(r.Seed, r.number<<32|uint64(index)))
+	if r.setting.Distribution == Zipf {
+		d.zipf = rand.NewZipf(d.random, zipfExponent, 1, uint64(r.setting.Keys-1))
+	}
+	d.drawStrike()
+	if index == 0 {
+		// However short a round is, its hazard strikes.
+		d.untilStrike = min(d.untilStrike, 1+d.random.IntN(3))
+	}
+	d.client = client.New(r.entrant, r.terms, d, d.random, &at.meter)
+	return d
+}
+
+// The distributions of visits over the contended keys.
+const (
+	Uniform = "uniform"
+	Zipf    = "zipf"
+)
+
+func (d *driver) generate() {
+	for d.running() && (d.round.pacer == nil || d.awaitTurn()) {
+		d.round.entrant.Workload.Traffic(d, d.round.params)
+	}
+}
+
+// running is false once no new visit may start. At a fixed rate the pacer decides when time is up.
+func (d *driver) running() bool {
+	return !d.over && !d.round.draining.Load() && (d.round.pacer != nil || d.lastReturn < d.round.deadline)
+}
+
+func (d *driver) Pick() workloads.Key {
+	if d.zipf != nil {
+		return d.round.keys.visit(int(d.zipf.Uint64()))
+	}
+	return d.round.keys.visit(d.random.IntN(d.round.setting.Keys))
+}
+
+func (d *driver) Current(key workloads.Key) bool { return d.round.keys.current(key) }
+func (d *driver) Replace(key workloads.Key)      { d.round.keys.replace(key) }
+func (d *driver) Rand() *rand.Rand               { return d.random }
+
+func (d *driver) Do(key workloads.Key, kind history.Kind, arg int64) history.Outcome {
+	if !d.client.Can(kind) || d.round.halted.Load() {
+		// Traffic made only of what the strategy leaves out must still come to an end.
+		d.lastReturn = d.round.now()
+		return history.Failed
+	}
+	slot, serial := d.round.recorder.Take()
+	if slot == nil {
+		d.over = true
+		return history.Failed
+	}
+	op := history.Op{Kind: kind, Arg: arg, Key: key.ID}
+	d.perform(&op, key.ID, serial)
+	if d.scheduled >= 0 {
+		d.round.pacer.delays[serial], d.scheduled = op.Call-d.scheduled, -1
+	}
+	*slot = op
+	return op.Outcome
+}
+
+// perform does one operation between two readings of the clock.
+func (d *driver) perform(op *history.Op, keyID int32, serial int) {
+	r := d.round
+	if keyID != d.keyID {
+		d.keyID, d.keyName = keyID, r.Site.Key(r.keyName(keyID))
+	}
+	d.client.Prepare(d.keyName, op, uint64(serial))
+	op.Client, op.Call = d.identity, r.now()
+	err := d.client.Do(op)
+	op.Return = r.now()
+	d.lastReturn = op.Return
+	r.finished.Add(1)
+	if !op.Outcome.Answered() {
+		d.identity += int32(len(r.drivers))
+	}
+	if err != nil {
+		d.counts.Add(results.Counts{Errors: map[string]int64{errorKind(err): 1}})
+		if r.note(&r.fault, err); client.Busy(err) {
+			r.disconnect(err)
+		}
+	}
+}
+
+func errorKind(err error) string {
+	if _, replied := errors.AsType[redis.Error](err); replied {
+		return wire.ErrorKind(err)
+	}
+	return "strategy"
+}
+
+func (d *driver) Score() {
+	d.counts.Successes++
+	if d.lastReturn <= d.round.deadline {
+		d.scoredInTime++
+	}
+}
+
+func (d *driver) Pause(span time.Duration) {
+	if span > 0 {
+		d.sleepUntil(time.Now().Add(span))
+	}
+}
+
+// sleepUntil wakes early when the round is interrupted.
+func (d *driver) sleepUntil(t time.Time) {
+	const nap = 100 * time.Millisecond
+	for time.Until(t) > 2*nap {
+		if time.Sleep(nap); d.round.draining.Load() {
+			return
+		}
+	}
+	wire.SleepUntil(t)
+}
+
+func (d *driver) backoff(attempt int) time.Duration {
+	return 1 + time.Duration(d.random.Int64N(int64(min(firstBackoff<<min(attempt, 20), longestBackoff))))
+}
+
+func (d *driver) Backoff(refusals int) bool {
+	pause := d.backoff(refusals)
+	if d.client.RetryAfter > 0 {
+		pause = min(pause, d.client.RetryAfter)
+	}
+	if d.over || d.round.now()+int64(pause) >= d.round.deadline {
+		d.over = true
+		return false
+	}
+	d.Pause(pause)
+	return d.running()
+}
+
+func (d *driver) Retry(attempt int) bool {
+	d.counts.Retries++
+	if attempt >= maxAttempts || d.round.draining.Load() {
+		return false
+	}
+	d.Pause(d.backoff(attempt))
+	return true
+}
+
+func (d *driver) Sleep(span time.Duration) { d.Pause(span) }

@@ -1,0 +1,155 @@
+package load
+
+import (
+	"time"
+
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/workloads"
+)
+
+// sample adds up the rounds of one repeat.
+type sample struct {
+	ops, successes int64
+	elapsed        time.Duration
+	latency        *results.Histogram
+}
+
+func (s *sample) speed() results.Speed {
+	if s.elapsed == 0 {
+		return results.Speed{}
+	}
+	return results.Speed{
+		OpsPerSec: float64(s.ops) / s.elapsed.Seconds(), Goodput: float64(s.successes) / s.elapsed.Seconds(),
+		P50: s.latency.Percentile(50), P99: s.latency.Percentile(99),
+	}
+}
+
+// latency of the nth timed operation runs from its scheduled start, where it had one.
+func (r *round) latency(n int) time.Duration {
+	took := r.timed[n].Return - r.timed[n].Call
+	if r.pacer != nil {
+		took += r.pacer.delays[n]
+	}
+	return time.Duration(took)
+}
+
+// addTo adds a round's speed to a sample. Histograms are filled from the records
+// afterwards, which keeps them off the hot path.
+//
+// A round that ran to its deadline counts what finished by then: while it
+// drains, too few clients are at work for that time to be typical.
+func (r *round) addTo(s *sample) {
+	timeUp := r.pacer == nil && !r.recorder.Full() && int64(r.counts.Busy) >= r.deadline-int64(longestBackoff)
+	var end int64
+	for n := range r.timed {
+		s.latency.Record(r.latency(n))
+		if end = max(end, r.timed[n].Return); !timeUp || r.timed[n].Return <= r.deadline {
+			s.ops++
+		}
+	}
+	switch {
+	case timeUp:
+		s.elapsed += time.Duration(r.deadline)
+		for _, d := range r.drivers {
+			s.successes += d.scoredInTime
+		}
+		return
+	case r.pacer != nil:
+		end = max(end, r.pacer.startOf(r.pacer.started.Load()))
+	}
+	s.elapsed, s.successes = s.elapsed+time.Duration(end), s.successes+r.counts.Successes
+}
+
+// details is what a cell gathers over all its rounds, besides counts.
+type details struct {
+	latency        *results.Histogram
+	latencyByKind  []*results.Histogram
+	wait, lateness *results.Histogram
+	holdsByClient  []int64
+}
+
+func newDetails(w *workloads.Workload, setting results.Setting) details {
+	d := details{latency: results.NewHistogram(), latencyByKind: make([]*results.Histogram, len(w.Ops))}
+	if w.Holds() {
+		d.wait, d.holdsByClient = results.NewHistogram(), make([]int64, setting.Clients)
+	}
+	if setting.Rate > 0 {
+		d.lateness = results.NewHistogram()
+	}
+	return d
+}
+
+func (d *details) add(r *round) {
+	outcomes := [...]*int64{history.OK: &r.counts.OK, history.Refused: &r.counts.Refused, history.Failed: &r.counts.Failed, history.Unknown: &r.counts.Unknown}
+	for n := range r.timed {
+		op := &r.timed[n]
+		*outcomes[op.Outcome]++
+		if d.latencyByKind[op.Kind] == nil {
+			d.latencyByKind[op.Kind] = results.NewHistogram()
+		}
+		d.latencyByKind[op.Kind].Record(r.latency(n))
+	}
+	r.counts.Ops = int64(len(r.timed))
+	if r.pacer != nil && !r.recorder.Full() && !r.draining.Load() {
+		r.counts.Missed = r.pacer.visits - r.pacer.started.Load()
+	}
+	for _, client := range r.drivers {
+		for _, late := range client.lateness {
+			d.lateness.Record(late)
+		}
+		if d.holdsByClient != nil {
+			d.holdsByClient[client.index] += client.counts.Successes
+		}
+	}
+	if d.wait != nil {
+		d.addWaits(r)
+	}
+}
+
+// addWaits measures from a client's first try at a lock until it has it. A wait
+// that the round's end cut short counts as far as it got, or the starved would not show.
+func (d *details) addWaits(r *round) {
+	type waiter struct {
+		since, last      int64
+		waiting, holding bool
+	}
+	waiters := make([]waiter, len(r.drivers))
+	for n := range r.timed {
+		op := &r.timed[n]
+		w := &waiters[int(op.Client)%len(waiters)]
+		switch role := r.entrant.Workload.Ops[op.Kind].Hold; {
+		case role == workloads.EndsHold || w.holding && !op.Outcome.Answered():
+			w.holding = false
+		case role == workloads.BeginsHold && !w.holding:
+			if !w.waiting {
+				w.waiting, w.since = true, op.Return-int64(r.latency(n))
+			}
+			if w.last = op.Return; op.Outcome == history.OK {
+				d.wait.Record(time.Duration(op.Return - w.since))
+				w.waiting, w.holding = false, true
+			}
+		}
+	}
+	for _, w := range waiters {
+		if w.waiting {
+			d.wait.Record(time.Duration(w.last - w.since))
+		}
+	}
+}
+
+func (d *details) fill(cell *results.Cell, w *workloads.Workload) {
+	cell.Latency, cell.HoldsByClient = d.latency.Latency(), d.holdsByClient
+	cell.LatencyByOp = map[string]results.Latency{}
+	for kind, histogram := range d.latencyByKind {
+		if histogram != nil {
+			cell.LatencyByOp[w.Ops[kind].Name] = histogram.Latency()
+		}
+	}
+	if d.wait != nil {
+		cell.Wait = new(d.wait.Latency())
+	}
+	if d.lateness != nil {
+		cell.PacerLateness = new(d.lateness.Latency())
+	}
+}

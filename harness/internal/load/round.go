@@ -1,0 +1,215 @@
+package load
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/atombench/atombench/harness/internal/client"
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/wire"
+	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/workloads"
+)
+
+// Amount is how much load to run. It ends at whichever limit is set and comes first.
+type Amount struct {
+	Ops      int
+	Duration time.Duration
+}
+
+// round is one stretch of load on fresh keys. Times are nanoseconds from its start.
+type round struct {
+	*Stage
+	number  uint64
+	entrant *client.Entrant
+	terms   client.Terms
+	params  workloads.Params
+	// hazard is injected at hazardRate.
+	hazard     history.Hazard
+	hazardRate float64
+	// behind is the direction of a skewed clock.
+	behind bool
+
+	recorder *history.Recorder
+	keys     *keyspace
+	pacer    *pacer
+	drivers  []*driver
+
+	start    time.Time
+	deadline int64
+	// draining lets operations under way finish and starts no more. halted fails their round trips too.
+	draining, halted atomic.Bool
+	// finished counts operations, for telling a slow round from a hung one.
+	finished atomic.Int64
+
+	faultMutex sync.Mutex
+	// fault is the first error that no hazard explains, and outage the first that means the server is out of reach.
+	fault, outage error
+
+	timed  []history.Op
+	counts results.Counts
+}
+
+func (s *Stage) newRound(e *client.Entrant, hazard history.Hazard, hazardRate float64, amount Amount) *round {
+	if s.recorder == nil {
+		s.recorder = &history.Recorder{}
+	}
+	s.rounds++
+	r := &round{
+		Stage: s, number: s.rounds, entrant: e, terms: s.terms(e), hazard: hazard, hazardRate: hazardRate,
+		recorder: s.recorder, keys: newKeyspace(s.setting.Keys), deadline: math.MaxInt64,
+	}
+	r.params = e.Params(r.terms)
+	r.params.Clients, r.params.Keys, r.params.Reads, r.params.Hold = s.setting.Clients, s.setting.Keys, s.setting.Reads, s.setting.Hold
+	r.recorder.Reset(amount.Ops)
+	if amount.Duration > 0 {
+		r.deadline = int64(amount.Duration)
+	}
+	if s.setting.Rate > 0 {
+		r.pacer = newPacer(s.setting.Rate, amount)
+	}
+	for i, at := range s.seats {
+		at.meter = wire.Meter{}
+		r.drivers = append(r.drivers, newDriver(r, at, i))
+	}
+	return r
+}
+
+func (s *Stage) terms(e *client.Entrant) client.Terms {
+	return e.Rounded(client.Terms{Lease: s.setting.Lease, Window: s.setting.Window, Limit: s.setting.Limit})
+}
+
+func (r *round) now() int64 { return int64(time.Since(r.start)) }
+
+// run generates the load. It ends by draining: cancelling would turn known outcomes into unknown ones.
+func (r *round) run(ctx context.Context) error {
+	if err := r.dial(ctx); err != nil {
+		return err
+	}
+	defer context.AfterFunc(ctx, func() { r.draining.Store(true) })()
+	serverBefore, known := r.Site.Server.CPU()
+	clientBefore := processCPU()
+	r.start = time.Now()
+	if err := r.together((*driver).generate); err != nil {
+		return err
+	}
+	r.counts.Busy, r.counts.ClientCPU = time.Since(r.start), processCPU()-clientBefore
+	if r.outage != nil {
+		return r.Site.Diagnose(r.outage)
+	}
+	if serverAfter, stillKnown := r.Site.Server.CPU(); known && stillKnown {
+		r.counts.ServerCPU = serverAfter - serverBefore
+	}
+	r.timed = r.recorder.Ops()
+	for _, d := range r.drivers {
+		d.counts.RoundTrips, d.counts.Commands, d.counts.Bytes = d.seat.meter.RoundTrips, d.seat.meter.Commands, d.seat.meter.Bytes
+		r.counts.Add(d.counts)
+	}
+	return nil
+}
+
+// together runs work on every client's goroutine, and gives up on a strategy that makes no progress.
+func (r *round) together(work func(*driver)) error {
+	var group sync.WaitGroup
+	for _, d := range r.drivers {
+		group.Go(func() { work(d) })
+	}
+	done := make(chan struct{})
+	go func() { group.Wait(); close(done) }()
+
+	patience := wire.Timeout + 2*time.Second + r.setting.Hold + r.setting.RTT*maxAttempts
+	if r.hazard == history.Expiry {
+		patience += 2 * r.span()
+	}
+	watch := time.NewTicker(patience)
+	defer watch.Stop()
+	for seen := int64(0); ; {
+		select {
+		case <-done:
+			return nil
+		case <-watch.C:
+		}
+		if finished := r.finished.Load(); finished > seen {
+			seen = finished
+			continue
+		}
+		r.halt()
+		select {
+		case <-done:
+		case <-time.After(time.Second):
+			// Its goroutines cannot be stopped, so what they might still write to is left to them.
+			r.Generator.recorder = nil
+			r.reseat()
+		}
+		return fmt.Errorf("%w: no operation finished in %s", client.ErrHung, workloads.Brief(patience))
+	}
+}
+
+// span is the lease or window that a stall is measured against.
+func (r *round) span() time.Duration {
+	if r.entrant.Workload.Limiter {
+		return r.terms.Window
+	}
+	return r.terms.Lease
+}
+
+// note keeps the first of a kind of error.
+func (r *round) note(first *error, err error) {
+	r.faultMutex.Lock()
+	defer r.faultMutex.Unlock()
+	*first = cmp.Or(*first, err)
+}
+
+// disconnect ends the round at once, since nothing in it can be judged any more.
+func (r *round) disconnect(err error) {
+	r.note(&r.outage, err)
+	r.halt()
+}
+
+func (r *round) halt() {
+	r.draining.Store(true)
+	r.halted.Store(true)
+}
+
+// conclude looks at every key once more, and returns the round's history. It reuses the memory of r.timed.
+func (r *round) conclude() (*history.History, error) {
+	h := r.entrant.NewHistory(r.terms)
+	ids := renumberKeys(r.timed)
+	for _, id := range ids {
+		h.Keys = append(h.Keys, r.keyName(id))
+	}
+	h.Ops = r.timed
+	if kind, has := r.entrant.Closing(); has {
+		r.hazard = history.Contention
+		h.Ops = slices.Grow(h.Ops, len(ids))[:len(h.Ops)+len(ids)]
+		err := r.together(func(d *driver) {
+			for key := d.index; key < len(ids); key += len(r.drivers) {
+				slot := len(r.timed) + key
+				h.Ops[slot] = history.Op{Kind: kind, Key: int32(key), Outcome: history.Failed}
+				if !r.halted.Load() {
+					d.perform(&h.Ops[slot], ids[key], slot)
+				}
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	if r.outage != nil {
+		return nil, r.Site.Diagnose(r.outage)
+	} else if r.fault != nil {
+		h.Error = r.fault.Error()
+	}
+	for i := range h.Ops {
+		if h.Ops[i].Outcome == history.Unknown {
+			h.Ops[i].Return = history.Never
+		}
+	}
+	return h, nil
+}

@@ -1,0 +1,157 @@
+package harness
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/atombench/atombench/harness/internal/client"
+	"github.com/atombench/atombench/harness/internal/load"
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/workloads"
+)
+
+// entrants joins each strategy to its workload, and groups them by workload in order of appearance.
+func (c *Config) entrants() (groups [][]*client.Entrant, err error) {
+	if len(c.Strategies) == 0 {
+		return nil, errors.New("there is no strategy to run")
+	}
+	for _, s := range c.Strategies {
+		w, err := c.workload(s.Workload)
+		if err != nil {
+			return nil, err
+		}
+		e, err := client.Enter(w, s)
+		if err != nil {
+			return nil, err
+		}
+		if err := validHazards(s.Claims); err != nil {
+			return nil, fmt.Errorf("%s claims an %w", e, err)
+		}
+		i := slices.IndexFunc(groups, func(group []*client.Entrant) bool { return group[0].Workload.Name == w.Name })
+		if i < 0 {
+			i, groups = len(groups), append(groups, nil)
+		}
+		if slices.ContainsFunc(groups[i], func(other *client.Entrant) bool { return other.Strategy.Name == s.Name }) {
+			return nil, fmt.Errorf("two strategies are named %s", e)
+		}
+		groups[i] = append(groups[i], e)
+	}
+	return groups, nil
+}
+
+func (c *Config) workload(name string) (*workloads.Workload, error) {
+	i := slices.IndexFunc(c.Workloads, func(w *workloads.Workload) bool { return w.Name == name })
+	if i < 0 {
+		return workloads.Find(name)
+	}
+	w := c.Workloads[i]
+	if w.Model == nil || c.Load != nil && w.Traffic == nil || c.Explore != nil && w.Scenarios == nil {
+		return nil, fmt.Errorf("workload %s needs a Model, Traffic for load, and Scenarios for exploration", name)
+	}
+	return w, nil
+}
+
+// injected lists the hazards that get a cell. Contention always does, and failover cannot.
+func (l *Load) injected() []history.Hazard {
+	return slices.DeleteFunc(history.Hazards(), func(h history.Hazard) bool {
+		return h == history.Failover || h != history.Contention && !slices.Contains(l.Hazards, h)
+	})
+}
+
+func (l *Load) lease() time.Duration {
+	switch {
+	case l.Lease != 0:
+		return l.Lease
+	case len(l.injected()) > 1:
+		// A crashed or stalled holder keeps everyone waiting for this long.
+		return 100*time.Millisecond + 2*l.Hold
+	}
+	return 10*time.Second + 2*l.Hold
+}
+
+// settings lists the sweep for a workload, without the terms that it has no use for.
+func (l *Load) settings(w *workloads.Workload) (all []results.Setting) {
+	s := results.Setting{Distribution: l.Distribution}
+	if _, err := w.Kind("read"); err == nil {
+		s.Reads = l.Reads
+	}
+	if w.Limiter {
+		s.Limit, s.Window = l.Limit, l.Window
+	} else {
+		s.Lease = l.lease()
+	}
+	if w.Holds() {
+		s.Hold = l.Hold
+	}
+	for _, s.Clients = range l.Clients {
+		if s.Connections = s.Clients; l.Connections > 0 {
+			s.Connections = min(l.Connections, s.Clients)
+		}
+		for _, s.Keys = range l.Keys {
+			for _, s.RTT = range l.RTTs {
+				for _, s.Rate = range l.Rates {
+					all = append(all, s)
+				}
+			}
+		}
+	}
+	return all
+}
+
+// shortestRepeat fits the default run, with enough repeats for a comparison, into a minute.
+const shortestRepeat = 125 * time.Millisecond
+
+// amount is the size of one repeat of an entrant.
+func (l *Load) amount(e *client.Entrant, s results.Setting) load.Amount {
+	if l.Requests > 0 {
+		return load.Amount{Ops: l.Requests}
+	}
+	// A limiter shows nothing until its windows have turned over.
+	windows := e.Rounded(client.Terms{Window: s.Window}).Window * 5 / 2
+	if l.Duration > 0 {
+		return load.Amount{Duration: max(l.Duration, windows)}
+	}
+	duration := max(shortestRepeat, windows, 4*s.Hold, 50*s.RTT)
+	if len(l.injected()) > 1 {
+		duration = max(duration, 3*min(s.Lease, time.Second))
+	}
+	if s.Rate > 0 {
+		duration = max(duration, min(100*time.Second/time.Duration(s.Rate), 2*time.Second))
+	}
+	return load.Amount{Duration: duration}
+}
+
+// estimate guesses how long one repeat takes.
+func estimate(amount load.Amount, s results.Setting) time.Duration {
+	const usualOp, overhead = 15 * time.Microsecond, 20 * time.Millisecond
+	each := max(usualOp, s.RTT/time.Duration(s.Clients))
+	if s.Rate > 0 {
+		each = max(each, time.Second/time.Duration(s.Rate))
+	}
+	return amount.Duration + time.Duration(amount.Ops)*each + overhead
+}
+
+// exploreEstimate guesses how long one strategy takes to explore.
+const exploreEstimate = 200 * time.Millisecond
+
+func (c *Config) estimate(groups [][]*client.Entrant) (total time.Duration) {
+	for _, group := range groups {
+		for _, e := range group {
+			if e.Skipped != "" {
+				continue
+			}
+			if c.Explore != nil {
+				total += exploreEstimate
+			}
+			if l := c.Load; l != nil {
+				for _, s := range l.settings(e.Workload) {
+					total += time.Duration(l.Repeat*len(l.injected())) * estimate(l.amount(e, s), s)
+				}
+			}
+		}
+	}
+	return total
+}
