@@ -126,7 +126,7 @@ func (a *attempt) arguments(s *step) ([]any, error) {
 	}
 	for _, i := range s.unsureKeys {
 		if key := asText(args[i]); !strings.HasPrefix(key, a.key) {
-			return nil, s.at.errorf("%s: %w", a.op.name, outsideError(key, "$"+keyName, a.key))
+			return nil, s.at.errorf("%s: %w", a.op.name, checkKeys([]shape{{text: key}}, a.key))
 		}
 	}
 	return args, nil

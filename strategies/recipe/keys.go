@@ -31,6 +31,8 @@ func (s shape) then(next shape) shape {
 		return s
 	case s == shape{}:
 		return next
+	case next == unknownShape:
+		return shape{s.underKey, s.text + "…", true}
 	case next.underKey:
 		return shape{s.underKey, s.text + "$" + keyName + next.text, true}
 	}
@@ -47,26 +49,33 @@ func (s shape) String() string {
 // sampleKey stands for $key where a slot is worked out before there is a run.
 const sampleKey = "atombench:{0}"
 
-// checkKey refuses a key that is surely not the recipe's own. first is the first key of the same call.
-func (s shape) checkKey(first shape) error {
-	if !s.isOutside() {
+// checkKeys refuses the keys of one call if any is surely not the recipe's own.
+// Where it can, it also names two of them that a cluster would keep apart.
+func checkKeys(keys []shape, requestKey string) error {
+	i := slices.IndexFunc(keys, shape.isOutside)
+	if i < 0 {
 		return nil
 	}
-	if first == s || first == unknownShape {
-		first = shape{underKey: true}
+	stray, slots := keys[i], ""
+	for _, other := range append(slices.Clip(keys), shape{underKey: true}) {
+		if stray.open || other.open && !other.underKey || stray.slot(requestKey) == other.slot(requestKey) {
+			continue
+		}
+		slots = fmt.Sprintf(", and in a different cluster slot: %s is in slot %d, %s in slot %d",
+			show(stray.String()), stray.slot(requestKey), show(other.String()), other.slot(requestKey))
+		if other.underKey {
+			slots += " (where $key is " + requestKey + ")"
+		}
+		break
 	}
-	return outsideError(s.String(), first.String(), sampleKey)
+	return fmt.Errorf("the key %s is outside $key…%s; every key must start with $key, as in $key:name", show(stray.String()), slots)
 }
 
-// outsideError names a key that is not under $key, and its slot beside that of another.
-func outsideError(key, other, requestKey string) error {
-	slot := func(key string) int { return redisc.Slot(strings.ReplaceAll(key, "$"+keyName, requestKey)) }
-	slots := ""
-	if slot(key) != slot(other) {
-		slots = fmt.Sprintf(", and in a different cluster slot: %s is in slot %d, %s in slot %d (where $key is %s)",
-			show(key), slot(key), show(other), slot(other), requestKey)
+func (s shape) slot(requestKey string) int {
+	if s.underKey {
+		return redisc.Slot(requestKey)
 	}
-	return fmt.Errorf("the key %s is outside $key…%s; every key must start with $key, as in $key:name", show(key), slots)
+	return redisc.Slot(s.text)
 }
 
 // call is a command with what is known of its arguments.
@@ -82,11 +91,13 @@ func (c call) check() error {
 			return fmt.Errorf("%s is not allowed: %s", c.name, group.reason)
 		}
 	}
-	keys, _ := c.keys()
-	for _, i := range keys {
-		if err := c.args[i].checkKey(c.args[keys[0]]); err != nil {
-			return fmt.Errorf("%s: %w", c.name, err)
-		}
+	places, _ := c.keys()
+	keys := make([]shape, len(places))
+	for i, place := range places {
+		keys[i] = c.args[place]
+	}
+	if err := checkKeys(keys, sampleKey); err != nil {
+		return fmt.Errorf("%s: %w", c.name, err)
 	}
 	return nil
 }
@@ -116,3 +127,12 @@ func (c call) keys() (places []int, known bool) {
 	}
 	return places, true
 }
+
+// mentions reports whether the call is one of the commands, or has one of the options.
+func (c call) mentions(commands, options []string) bool {
+	return slices.Contains(commands, c.name) || slices.ContainsFunc(c.args, func(arg shape) bool {
+		return arg.isConstant() && slices.Contains(options, strings.ToUpper(arg.text))
+	})
+}
+
+func (c call) usesServerClock() bool { return c.mentions(clockCommands, clockOptions) }

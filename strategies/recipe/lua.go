@@ -14,7 +14,8 @@ import (
 type sighting struct {
 	calls []call
 	// complete means that these are all its calls, and that each keeps to keys under $key.
-	complete bool
+	complete    bool
+	serverClock bool
 }
 
 // inspect reads the script's calls, and refuses one that surely reaches beyond
@@ -37,6 +38,11 @@ func (s *script) inspect(keys, args []word) (sighting, error) {
 		}
 		seen.calls, seen.complete = append(seen.calls, c), seen.complete && sure
 	}
+	// Where not every call can be seen, any string might become a command or an option.
+	seen.serverClock = slices.ContainsFunc(seen.calls, call.usesServerClock) ||
+		!seen.complete && slices.ContainsFunc(code.strings, func(text string) bool {
+			return call{strings.ToUpper(text), []shape{{text: text}}}.usesServerClock()
+		})
 	return seen, nil
 }
 
@@ -47,6 +53,7 @@ type luaCode struct {
 	bindings map[string][]ast.Expr
 	shapes   map[string]shape
 	sites    []*ast.FuncCallExpr
+	strings  []string
 	// escapes counts, for each name, its uses other than the plain ones: KEYS[1], #KEYS, redis.log, redis.call(…).
 	escapes map[string]int
 }
@@ -118,6 +125,8 @@ func (c *luaCode) noteUses(node any) {
 	switch node := node.(type) {
 	case *ast.IdentExpr:
 		c.escapes[node.Value]++
+	case *ast.StringExpr:
+		c.strings = append(c.strings, node.Value)
 	case *ast.UnaryLenOpExpr:
 		c.escapes[nameOf(node.Expr)]--
 	case *ast.AttrGetExpr:

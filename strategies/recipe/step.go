@@ -17,7 +17,8 @@ type step struct {
 	// unsureKeys are the places in words of keys that are only known at run time.
 	unsureKeys []int
 	// calls are the commands that it comes to: its own, or those seen in its script.
-	calls []call
+	calls       []call
+	serverClock bool
 
 	as          string
 	when, retry *expression
@@ -71,7 +72,7 @@ func (s *step) readCommand(scope *scope, fields map[string]node) error {
 	for _, w := range s.words {
 		c.args = append(c.args, w.shape())
 	}
-	s.calls = []call{c}
+	s.calls, s.serverClock = []call{c}, c.usesServerClock()
 	keys, known := c.keys()
 	if !known {
 		return s.at.errorf("%s needs its number of keys written out, and as many keys", s.command)
@@ -90,12 +91,12 @@ func (s *step) readScript(op *operation, source node, fields map[string]node) er
 		return err
 	}
 	const beforeKeys = 2
-	places := make([]int, len(keys))
+	places, shapes := make([]int, len(keys)), make([]shape, len(keys))
 	for i, key := range keys {
-		if err := key.shape().checkKey(keys[0].shape()); err != nil {
-			return fields["keys"].at.wrap(err)
-		}
-		places[i] = beforeKeys + i
+		places[i], shapes[i] = beforeKeys+i, key.shape()
+	}
+	if err := checkKeys(shapes, sampleKey); err != nil {
+		return fields["keys"].at.wrap(err)
 	}
 	inlineName := op.name
 	if len(op.steps) > 0 {
@@ -116,7 +117,7 @@ func (s *step) readScript(op *operation, source node, fields map[string]node) er
 		}
 		args = append(args, key)
 	}
-	s.command, s.calls = "EVALSHA", seen.calls
+	s.command, s.calls, s.serverClock = "EVALSHA", seen.calls, seen.serverClock
 	s.words = slices.Concat([]word{literal(s.script.SHA), literal(strconv.Itoa(len(keys)))}, keys, args)
 	s.noteUnsure(places)
 	return nil

@@ -28,7 +28,7 @@ func (r *recipe) strategy() strategies.Strategy {
 			waits := step.command == "WAIT" || step.command == "WAITAOF"
 			s.Stateful = s.Stateful || waits || step.command == "WATCH"
 			s.NeedsReplica = s.NeedsReplica || step.command == "WAIT"
-			s.ServerClock = s.ServerClock || slices.ContainsFunc(step.calls, call.usesServerClock)
+			s.ServerClock = s.ServerClock || step.serverClock
 			if step.script != nil && !slices.Contains(s.Scripts, step.script.Script) {
 				s.Scripts, scripts = append(s.Scripts, step.script.Script), append(scripts, step.script)
 			}
@@ -59,40 +59,32 @@ func loader(scripts []*script) func(redis.Conn, string) error {
 	}
 }
 
-// mentions reports whether the call is one of the commands, or has one of the options.
-func (c call) mentions(commands, options []string) bool {
-	return slices.Contains(commands, c.name) || slices.ContainsFunc(c.args, func(arg shape) bool {
-		return arg.isConstant() && slices.Contains(options, strings.ToUpper(arg.text))
-	})
-}
-
-func (c call) usesServerClock() bool { return c.mentions(clockCommands, clockOptions) }
-
 // stateSuffix says where, after $key, the operation that takes a lock or counts
 // a hit keeps its state. That is a key to which it gives an expiry, since
 // others, such as a counter of fencing tokens, rightly have none. If it gives
 // none at all, its first key is the one to be caught without.
 func (op *operation) stateSuffix() string {
-	var expiring, all []string
-	note := func(list *[]string, key shape) {
-		if key.underKey && !key.open {
-			*list = append(*list, key.text)
-		}
-	}
+	var expiring, used, passed []shape
 	for _, s := range op.steps {
-		for _, w := range s.words {
-			note(&all, w.shape())
-		}
 		for _, c := range s.calls {
-			if len(c.args) > 0 && c.mentions(expiryCommands, expiryOptions) {
-				note(&expiring, c.args[0])
+			key := c.args[:min(len(c.args), 1)]
+			if used = append(used, key...); c.mentions(expiryCommands, expiryOptions) {
+				expiring = append(expiring, key...)
 			}
 		}
+		for _, w := range s.words {
+			passed = append(passed, w.shape())
+		}
 	}
-	if slices.Contains(expiring, "") || len(expiring)+len(all) == 0 {
+	if slices.Contains(expiring, shape{underKey: true}) {
 		return ""
 	}
-	return append(expiring, all...)[0]
+	for _, key := range slices.Concat(expiring, used, passed) {
+		if key.underKey && !key.open {
+			return key.text
+		}
+	}
+	return ""
 }
 
 func timeToLive(suffix string) strategies.Op {
@@ -100,80 +92,4 @@ func timeToLive(suffix string) strategies.Op {
 		left, err := redis.Int64(env.Conn.Do("PTTL", req.Key+suffix))
 		return strategies.Reply{Value: left, HasValue: true}, err
 	}
-}
-
-// flushes groups the steps into round trips, as they go when none is skipped.
-func (op *operation) flushes() (flushes [][]*step) {
-	var pending []*step
-	inTransaction := false
-	flush := func() {
-		if len(pending) > 0 {
-			flushes, pending = append(flushes, pending), nil
-		}
-	}
-	for _, s := range op.steps {
-		if slices.ContainsFunc(pending, s.awaits) {
-			flush()
-		}
-		pending = append(pending, s)
-		inTransaction = s.command == "MULTI" || inTransaction && !s.endsTransaction()
-		if !s.isHeldBack(inTransaction) {
-			flush()
-		}
-	}
-	flush()
-	return flushes
-}
-
-// splitsTransaction reports whether a transaction can be open between two round trips.
-func (op *operation) splitsTransaction() bool {
-	for _, steps := range op.flushes() {
-		open := slices.IndexFunc(steps, func(s *step) bool { return s.command == "MULTI" })
-		if last := steps[len(steps)-1]; open >= 0 && (!last.endsTransaction() || last.condition() != steps[open].condition()) {
-			return true
-		}
-	}
-	return false
-}
-
-// describe is the operation's entry in Strategy.Commands.
-func (op *operation) describe() string {
-	var lines []string
-	for _, steps := range op.flushes() {
-		var commands, conditions []string
-		for _, s := range steps {
-			commands = append(commands, s.describe(len(steps) > 1))
-			if when := s.condition(); when != "" && !slices.Contains(conditions, when) {
-				conditions = append(conditions, when)
-			}
-		}
-		line := strings.Join(commands, "; ")
-		if len(conditions) > 0 {
-			line += "  # when " + strings.Join(conditions, "; ")
-		}
-		lines = append(lines, line)
-	}
-	return strings.Join(lines, "\n")
-}
-
-func (s *step) describe(amongOthers bool) string {
-	words := []string{s.command}
-	for _, w := range s.words {
-		words = append(words, w.text)
-	}
-	if s.script != nil {
-		words[1] = s.script.Name
-		if amongOthers {
-			words[0] = "EVAL"
-		}
-	}
-	return strings.Join(words, " ")
-}
-
-// condition is the step's "when" on one line, or empty.
-func (s *step) condition() string {
-	if s.when == nil {
-		return ""
-	}
-	return strings.Join(strings.Fields(s.when.source), " ")
 }

@@ -37,7 +37,7 @@ func parseYAML(path, text string) (node, error) {
 	if i := slices.IndexFunc(tokens, func(t *token.Token) bool { return t.Type == token.TagType }); i >= 0 {
 		return node{}, position{path, tokens[i].Position.Line}.errorf("YAML reads %s as a tag; put the whole value in quotes", tokens[i].Value)
 	}
-	file, err := parser.Parse(tokens, 0)
+	file, err := parser.Parse(rejoinColons(tokens), 0)
 	if err != nil {
 		return node{}, explainSyntax(path, text, err)
 	}
@@ -55,6 +55,32 @@ func parseYAML(path, text string) (node, error) {
 		root.anchors[name.Value] = anchor.Value
 	}
 	return root.child("a recipe", docs[0].Body, docs[0].Body)
+}
+
+// rejoinColons mends the lexer, which within {…} cuts [$key:reserved] at the
+// colon. By the standard, only a colon with a space after it ends a plain word.
+func rejoinColons(tokens token.Tokens) (mended token.Tokens) {
+	var brackets []token.Type
+	isPlain := func(t *token.Token) bool { return t.Indicator == token.NotIndicator && t.Type != token.InvalidType }
+	for i := 0; i < len(tokens); i++ {
+		switch t := tokens[i]; t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			brackets = append(brackets, t.Type)
+		case token.SequenceEndType, token.MappingEndType:
+			brackets = brackets[:max(len(brackets)-1, 0)]
+		case token.MappingValueType:
+			if len(brackets) == 0 || brackets[len(brackets)-1] != token.SequenceStartType || i+1 == len(tokens) {
+				break
+			}
+			if left, right := mended[len(mended)-1], tokens[i+1]; isPlain(left) && isPlain(right) && strings.HasPrefix(right.Origin, right.Value) {
+				left.Type, left.Value = token.StringType, left.Value+":"+right.Value
+				i++
+				continue
+			}
+		}
+		mended.Add(tokens[i])
+	}
+	return mended
 }
 
 var quoted = regexp.MustCompile(`"[^"]*"|'[^']*'`)

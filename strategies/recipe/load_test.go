@@ -1,0 +1,248 @@
+package recipe
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"unicode"
+
+	textunicode "golang.org/x/text/encoding/unicode"
+
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/strategies"
+	"github.com/atombench/atombench/workloads"
+)
+
+// load saves a recipe as r.yaml, with further files given as name and content, and loads it from the working folder.
+func load(t *testing.T, text string, files ...string) (strategies.Strategy, error) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for files = append(files, "r.yaml", text); len(files) > 0; files = files[2:] {
+		if err := os.WriteFile(files[0], []byte(files[1]), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return Load("r.yaml")
+}
+
+func mustLoad(t *testing.T, text string, files ...string) strategies.Strategy {
+	t.Helper()
+	s, err := load(t, text, files...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+// hit is a recipe whose one operation has these lines, the first of which is line 4.
+func hit(lines ...string) string {
+	return "workload: fixed-window\nops:\n  hit:\n    " + strings.Join(lines, "\n    ") + "\n"
+}
+
+// lua is a hit by a script, whose first line is line 6.
+func lua(lines ...string) string {
+	return hit("keys: [$key, $key:b]", "lua: |\n      "+strings.Join(lines, "\n      "))
+}
+
+const incr = "command: [INCR, $key]"
+
+var badRecipes = []struct{ text, want string }{
+	{"", "r.yaml: a recipe is one YAML document"},
+	{hit(incr) + "---\n" + hit(incr), "this file has 2"},
+	{"- a", "r.yaml:1: a recipe must be a mapping"},
+	{"ops: {}", `r.yaml:1: the field "workload" is missing`},
+	{"workload: lok\nops: {}", `r.yaml:1: unknown workload "lok"; did you mean "lock"?`},
+	{"workload: lock\nopps: {}", `r.yaml:2: unknown field "opps"; did you mean "ops"?`},
+	{"workload: lock\nops:\n  aquire: {}", `r.yaml:3: unknown lock operation "aquire"; did you mean "acquire"?`},
+	{"workload: lock\nops:\n  acquire: {" + incr + "}", `r.yaml:2: a lock recipe needs the operation "release"`},
+	{"workload: counter\nops:\n  add: {" + incr + "}", `r.yaml:2: a counter needs a "read" operation or a "value"`},
+	{hit(incr) + "claims: [crahs]", `r.yaml:5: unknown hazard "crahs"; did you mean "crash"?`},
+	{hit(incr) + "claims: crash", "r.yaml:5: claims must be a list"},
+	{hit(incr) + "options: {quantity: 1}", "r.yaml:5: the option quantity is for stock, not fixed-window"},
+	{"workload: lock\noptions: {renew: adds}\nops: {}", `r.yaml:2: unknown value of renew "adds"; did you mean "add"?`},
+	{hit(incr) + "name: ../x", `r.yaml:5: the name "../x" cannot be part of a file name`},
+	{hit(incr) + `name: "a\e[2J"`, `it contains '\x1b'`},
+	{hit(incr) + "name: Lua", "belongs to a built-in strategy"},
+	{hit(incr, incr), `r.yaml:5: mapping key "command" already defined`},
+	{hit(incr, "lua: return 1"), "r.yaml:3: hit needs exactly one of command, script and lua"},
+	{hit(incr, "keys: [$key]"), "r.yaml:5: keys is for a script"},
+	{hit(incr, "steps: []"), "r.yaml:4: command cannot stand beside steps"},
+	{hit("steps: []"), "r.yaml:4: steps is empty"},
+	{hit("steps: [{command: [MULTI]}]"), "r.yaml:4: MULTI has no EXEC"},
+	{hit("steps: [*other]"), "r.yaml:4: unknown anchor *other"},
+	{hit("command: INCR $key"), "r.yaml:4: command must be a list"},
+	{hit("command: [INCR $key]"), "r.yaml:4: command must be a list that starts with a command's name"},
+	{hit("command: [$owner, $key]"), "r.yaml:4: command must be a list that starts with a command's name"},
+	{hit("command: [SET, $key, null]"), "r.yaml:4: each item of command needs a value"},
+	{hit("command: [SET, $key, $onwer]"), `r.yaml:4: unknown placeholder "$onwer"; did you mean "$owner"?`},
+	{hit("command: [SET, $key, $later]", "as: later"), `r.yaml:4: unknown placeholder "$later"`},
+	{hit("command: [SET, $key, ${arg + 1}]"), "r.yaml:4: unquoted ${…}"},
+	{hit(`command: [SET, $key, "${arg + 1"]`), "r.yaml:4: ${arg + 1 has no closing brace"},
+	{hit(`command: [SET, $key, "${agr + 1}"]`), `r.yaml:4: ${…}: unknown name "agr"; did you mean "arg"?`},
+	{hit("steps: [{" + incr + ", when: reply[0] == 1}]"), "put quotes around"},
+	{hit(incr, "as: key"), `r.yaml:5: as: "key" already has a meaning`},
+	{hit(incr, "as: not"), `r.yaml:5: as: "not" cannot be a name`},
+	{hit(incr, "ok: reply <= $limit"), `r.yaml:5: ok: unknown name "$limit"; did you mean "limit"?`},
+	{hit(incr, "ok: reply = 1"), "r.yaml:5: ok: unexpected token"},
+	{hit(incr, "ok: 1"), `r.yaml:5: ok: "1" is not true or false`},
+	{hit(incr, "ok: !(reply == 1)"), "r.yaml:5: YAML reads !(reply as a tag"},
+	{hit("script: gone.lua"), "r.yaml:4: script gone.lua: no such file"},
+	{hit("script: return redis.call('INCR', KEYS[1])"), `r.yaml:4: script names a file`},
+	{hit(incr) + strings.Repeat("#", maxFileSize), "r.yaml: the file is too large: the limit is 256 KiB"},
+	{strings.Repeat("[", maxFileSize), "r.yaml: the recipe is too large"},
+
+	{hit("command: [INCR, hits]"), `r.yaml:4: INCR: the key "hits" is outside $key…`},
+	{hit("command: [INCR, hits:$key]"), `the key "hits:$key" is outside $key…; every key`},
+	{hit("steps: [{command: [MGET, $key:a:1, 7:b]}]"), `the key "7:b" is outside`},
+	{hit("command: [INCR, $owner]"), `the key "$owner" is outside`},
+	{hit("command: [MSET, $key, 1, total, 2]"), `MSET: the key "total" is outside`},
+	{hit("command: [ZUNIONSTORE, $key, 2, $key:a, b]"), `ZUNIONSTORE: the key "b" is outside`},
+	{hit("command: [ZUNIONSTORE, $key, $arg, $key:a, b]"), "needs its number of keys written out"},
+	{hit("command: [flushall]"), "r.yaml:4: FLUSHALL is not allowed: it is server-wide"},
+	{hit("command: [KEYS, $key*]"), "KEYS is not allowed"},
+	{hit("command: [EVAL, return 1, 0]"), `give the Lua under "script" or "lua"`},
+	{hit("lua: return 1", `keys: [$key, "{product:stock}"]`), `r.yaml:5: the key "{product:stock}" is outside $key…, ` +
+		`and in a different cluster slot: "{product:stock}" is in slot 6693, "$key" in slot 13907`},
+	{hit("lua: return 1", `keys: ["{product:stock}", "{product:stock:lock}"]`),
+		`"{product:stock}" is in slot 6693, "{product:stock:lock}" in slot 12505`},
+	{lua("local n = 1", "if n > 1 then", "  redis.call('INCR', 'stats')", "end"), `r.yaml:8: INCR: the key "stats" is outside`},
+	{lua("local name = 'user:' .. ARGV[1]", "redis.pcall('del', KEYS[1], name)"), `r.yaml:7: DEL: the key "user:…" is outside`},
+	{lua("local call = redis.call", "call('SET', 'a', 1)"), `r.yaml:7: SET: the key "a" is outside`},
+	{lua("#!lua", "server.call('CONFIG', 'SET', 'a', 1)"), "r.yaml:7: CONFIG is not allowed"},
+	{hit("lua: redis.call('GET', ARGV[1])", "args: [other]"), `r.yaml:4: GET: the key "other" is outside`},
+}
+
+func TestBadRecipesAreRefusedWithFileLineAndCause(t *testing.T) {
+	for _, bad := range badRecipes {
+		if _, err := load(t, bad.text); err == nil || !strings.Contains(err.Error(), bad.want) {
+			t.Errorf("%.200s\ngot  %v\nwant %s", bad.text, err, bad.want)
+		}
+	}
+}
+
+func TestAScriptFileIsBlamedByItsOwnLines(t *testing.T) {
+	for source, want := range map[string]string{
+		"\nredis.call('GET', 'x')":         `s.lua:2: GET: the key "x" is outside`,
+		strings.Repeat("-", maxFileSize+1): "r.yaml:4: script s.lua: the file is too large",
+		"\n":                               "r.yaml:4: the script is empty",
+	} {
+		if _, err := load(t, hit("script: s.lua"), "s.lua", source); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestHowAFileWasSavedChangesNothing(t *testing.T) {
+	text := "# 限流器\nname: débit 限流\n" + hit("steps:", "  - script: s.lua", "  - lua: |", "      -- größer", "      return 1")
+	const source = "-- 计数\nreturn 1\n"
+	want := mustLoad(t, text, "s.lua", source)
+	for name, save := range map[string]func(string) string{
+		"BOM and CRLF": func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") },
+		"UTF-16": func(s string) string {
+			s, _ = textunicode.UTF16(textunicode.LittleEndian, textunicode.UseBOM).NewEncoder().String(s)
+			return s
+		},
+	} {
+		if got := mustLoad(t, save(text), "s.lua", save(source)); got.Name != "débit 限流" || !reflect.DeepEqual(got.Scripts, want.Scripts) {
+			t.Errorf("%s: got %q with %v", name, got.Name, got.Scripts)
+		}
+	}
+}
+
+func TestWhatTheHarnessMustKnowIsWorkedOut(t *testing.T) {
+	traits := func(s strategies.Strategy) string {
+		var all []string
+		for _, trait := range []struct {
+			name string
+			has  bool
+		}{{"seconds", s.Options.Seconds}, {"server-clock", s.ServerClock}, {"stateful", s.Stateful}, {"replica", s.NeedsReplica}} {
+			if trait.has {
+				all = append(all, trait.name)
+			}
+		}
+		return strings.Join(all, " ")
+	}
+	for text, want := range map[string]string{
+		hit("command: [PEXPIRE, $key, $window_ms]"):                                "",
+		hit(`command: [EXPIRE, $key, "${window_s + 0}"]`):                          "seconds",
+		hit("command: [SET, $key, 1, pxat, $now_ms]"):                              "server-clock",
+		lua("return redis.call('time')"):                                           "server-clock",
+		lua("local r = redis", "return r.call('TIME')"):                            "server-clock",
+		lua("-- redis.call('TIME')", "return redis.call('HGET', KEYS[1], 'time')"): "",
+		hit("command: [WATCH, $key]"):                                              "stateful",
+		hit("command: [WAIT, 1, 10]"):                                              "stateful replica",
+		hit("steps: [{command: [MULTI]}, {command: [EXEC]}]"):                      "",
+		hit("steps: [{command: [MULTI]}, {command: [EXEC], when: reply != nil}]"):  "stateful",
+	} {
+		if got := traits(mustLoad(t, text)); got != want {
+			t.Errorf("%sgot %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestDefaultsAndOptions(t *testing.T) {
+	if s := mustLoad(t, hit(incr)); s.Name != "r" || !reflect.DeepEqual(s.Claims, history.Essential()) || s.Recipe.Text != hit(incr) {
+		t.Errorf("got %+v", s)
+	}
+	s := mustLoad(t, fmt.Sprintf("workload: Lock\nclaims: []\noptions: {reacquire: OK, renew: add}\nops: {acquire: &op {%s}, release: *op}", incr))
+	if len(s.Claims) != 0 || s.Options != (strategies.Options{Reacquire: true, RenewAdds: true}) || s.Workload != "lock" || s.Ops["renew"] != nil {
+		t.Errorf("got %+v", s)
+	}
+}
+
+func TestOnlyAScriptWithUnreadableKeysIsGuarded(t *testing.T) {
+	for source, guarded := range map[string]bool{
+		"return redis.call('MGET', KEYS[1], KEYS[#KEYS])":                    false,
+		"local k = KEYS[1] .. ':' .. ARGV[1]; return redis.call('GET', k)":   false,
+		"redis.log(redis.LOG_DEBUG, 'x'); redis.call('SADD', KEYS[1], f())":  false,
+		"local k = KEYS[1]; k = ARGV[1]; return redis.call('GET', k)":        true,
+		"local function get(k) return redis.call('GET', k) end":              true,
+		"KEYS[1] = ARGV[1]; return redis.call('GET', KEYS[1])":               true,
+		"table.insert(KEYS, 1, 'x'); return redis.call('GET', KEYS[1])":      true,
+		"return redis.call('DEL', KEYS[1], unpack(ARGV))":                    true,
+		"return redis.call('MSET', KEYS[1], unpack(ARGV))":                   true,
+		"return redis.call(ARGV[1], KEYS[1])":                                true,
+		"return pcall(redis.call, 'GET', 'x')":                               true,
+		"local a, b = b, a; return redis.call('GET', a)":                     true,
+		"return redis.call('GET', string.format('%s:%d', KEYS[1], ARGV[1]))": true,
+	} {
+		if got := mustLoad(t, lua(source)).Scripts[0].Source != source+"\n"; got != guarded {
+			t.Errorf("%s: guarded = %v", source, got)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, bad := range badRecipes {
+		f.Add(bad.text[:min(len(bad.text), 1000)])
+	}
+	for _, w := range workloads.All() {
+		text, err := Starter(w)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(text)
+	}
+	watchLoop, err := os.ReadFile("../../examples/recipes/watch-loop.yaml")
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(string(watchLoop))
+	path := filepath.Join(f.TempDir(), "r.yaml")
+	f.Fuzz(func(t *testing.T, text string) {
+		if strings.Contains(text, "/") && strings.Contains(text, "script:") {
+			t.Skip("it might name a file outside the test's folder")
+		}
+		r, err := parse(path, text)
+		if err != nil {
+			if message := err.Error(); !strings.HasPrefix(message, filepath.Dir(path)) || strings.ContainsFunc(message, unicode.IsControl) {
+				t.Fatalf("the error is not one line that names the file: %q", message)
+			}
+		} else if s := r.strategy(); len(s.Ops) == 0 || filepath.Base(s.Name) != s.Name {
+			t.Fatalf("accepted %+v", s)
+		}
+	})
+}

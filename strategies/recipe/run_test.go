@@ -1,0 +1,237 @@
+package recipe
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gomodule/redigo/redis"
+
+	"github.com/atombench/atombench/internal/redistest"
+	"github.com/atombench/atombench/internal/server"
+	"github.com/atombench/atombench/strategies/internal/rig"
+)
+
+// client runs a recipe on the key {k}, in an empty database.
+func client(t *testing.T, srv *server.Server, text string, files ...string) *rig.Client {
+	t.Helper()
+	c := rig.New(t, srv, mustLoad(t, text, files...))
+	c.Request.Key = "{k}"
+	if _, err := srv.DeleteKeys("{k}"); err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func expect(t *testing.T, got, want string) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestWords(t *testing.T) {
+	srv := redistest.Start(t)
+	for word, want := range map[string]string{
+		"007": "007", "NO": "NO", "-inf": "-inf", "$$key$": "$key$", "$key:$owner": "{k}:alice", `"${key}_a"`: "{k}_a",
+		"-$arg": "5", `"-${arg + 5}"`: "0", "-$owner": "-alice", "($now_s": "(1700000000", "$now_us": "1700000000123456",
+		"$lease_s": "2", "$lease_ms": "1001", "$request_id": "1", `"${now_us / 1}"`: "1700000000123456", `"${int(nil) + arg}"`: "-5",
+		`"${ {a: '}'}.a }"`: "}",
+	} {
+		c := client(t, srv, hit("command: [ECHO, "+word+"]"))
+		c.Env.Now = func() time.Time { return time.UnixMicro(1700000000123456) }
+		c.Request.Lease = 1001 * time.Millisecond
+		expect(t, c.Do("hit", -5), "ok")
+		expect(t, c.Flushes[0][0][1], want)
+	}
+}
+
+func TestRepliesAndMistakesAboutThem(t *testing.T) {
+	srv := redistest.Start(t)
+	const call = "error: r.yaml:5: hit: EVALSHA hit.lua 0 answered "
+	for _, test := range []struct{ reply, field, want string }{
+		{"1", "ok: reply == 1", "ok"},
+		{"0", "ok: reply == 1", "refused"},
+		{"{ok='OK'}", `ok: reply == "OK"`, "ok"},
+		{"0", `ok: reply == "OK"`, "refused"},
+		{"nil", "ok: reply == nil", "ok"},
+		{"-2", "ok: reply >= 0", "refused"},
+		{"{1, {'a'}}", `ok: reply[0] == 1 && reply[1][0] == "a"`, "ok"},
+		{"'1'", `ok: reply == 1 || reply == "1"`, "ok"},
+		{"'9007199254740993'", "value: reply", "9007199254740993"},
+		{"nil", "value: reply", "0"},
+		{"8", "value: reply / 2", "4"},
+
+		{"'1'", "ok: reply == 1", call + `"1", but ok: reply == 1: reply is "1", which does not equal 1; did you mean reply == "1"?`},
+		{"'OK'", "ok: reply == 1", call + `"OK", but ok: reply == 1: reply is "OK", which does not equal 1`},
+		{"{true}", "ok: reply[0] == true", call + "[1], but ok: reply[0] == true: reply[0] is 1, which does not equal true"},
+		{"1", "ok: reply", call + "1, but ok: reply: gives 1, not true or false"},
+		{"nil", "ok: reply >= 0", call + "nil, but ok: reply >= 0: invalid operation"},
+		{"'\\27x'", "value: reply", call + `"\x1bx", but value: reply: gives "\x1bx", not a whole number`},
+		{"7", "value: reply / 2", call + "7, but value: reply / 2: gives 3.5, not a whole number"},
+		{"{1, {err='ERR inside'}}", "ok: true", "error: r.yaml:4: hit: EVALSHA hit.lua 0 answered ERR inside"},
+	} {
+		got := client(t, srv, hit("lua: return "+test.reply, test.field)).Do("hit", 0)
+		expect(t, got[:min(len(got), len(test.want))], test.want)
+	}
+}
+
+func TestLuaErrorsNameTheirLine(t *testing.T) {
+	srv := redistest.Start(t)
+	const plain, guarded = "local k = KEYS[1]", "local k = tostring(KEYS[1])"
+	for _, first := range []string{plain, guarded} {
+		for _, wrong := range []string{"local n = nil + 1", "redis.call('INCRBY', k, 'x')"} {
+			lines := []string{"#!lua", first, "redis.call('GET', k)", wrong, "return 1"}
+			got := client(t, srv, lua(lines...)).Do("hit", 0)
+			expect(t, got[:strings.Index(got, " {k}")], "error: r.yaml:9: hit: EVALSHA hit.lua 2")
+			got = client(t, srv, hit("script: s.lua", "keys: [$key]"), "s.lua", strings.Join(lines, "\n")).Do("hit", 0)
+			if !strings.HasPrefix(got, "error: s.lua:4: hit: EVALSHA s.lua 1 {k}") || !strings.Contains(got, "(called at r.yaml:4) answered ERR") {
+				t.Error(got)
+			}
+		}
+	}
+	err := mustLoad(t, lua("local a = 1", "if a then else else end")).Load(redistest.Dial(t, srv), "")
+	if err == nil || !strings.HasPrefix(err.Error(), "r.yaml:7: loading hit.lua: ERR") {
+		t.Errorf("a syntax error gave %v", err)
+	}
+}
+
+func TestKeysWorkedOutAtRunTimeCannotStray(t *testing.T) {
+	srv := redistest.Start(t)
+	for text, want := range map[string]string{
+		hit(`command: [SET, "${'x' + key}", 1]`):                              `error: r.yaml:4: hit: the key "x{k}" is outside $key…`,
+		hit("lua: redis.call('SET', KEYS[1], 1)", `keys: ["${'x' + owner}"]`): `"xalice" is in slot`,
+		lua("redis.call('SET', string.upper('x'), 1)"):                        `SET: the key "X" is outside $key`,
+		lua("redis.pcall('MSET', unpack({KEYS[1], 1, 'x', 2}))"):              `MSET: the key "x" is outside $key`,
+		lua("redis.call(string.lower('FLUSHALL'))"):                           "FLUSHALL is not allowed",
+		lua("redis.call(string.lower('KEYS'), KEYS[1])"):                      "KEYS is not allowed",
+		lua("redis.call('SET', KEYS[1] == '' and KEYS[1] or 7, 1)"):           `SET: the key "7" is outside $key`,
+	} {
+		if got := client(t, srv, text).Do("hit", 0); !strings.Contains(got, want) {
+			t.Errorf("%sgot  %s\nwant %s", text, got, want)
+		}
+		if n, err := srv.KeyCount(); n != 0 || err != nil {
+			t.Fatalf("%swrote %d keys (%v)", text, n, err)
+		}
+	}
+}
+
+func TestAGuardedScriptBehavesAsItWould(t *testing.T) {
+	c := client(t, redistest.Start(t), lua(
+		"local r = redis",
+		"r.call('MSET', unpack({KEYS[1], 'x', KEYS[2], #ARGV}))",
+		"assert(r.pcall('INCR', KEYS[1]).err and r.call('TIME') and r.sha1hex(''))",
+		"return r.call('INCRBY', KEYS[2], 5) -- the end")+"    value: reply\n")
+	expect(t, c.Do("hit", 0), "5")
+}
+
+func TestStepsShareAFlushOnlyWhereRedisClientsDo(t *testing.T) {
+	srv := redistest.Start(t)
+	const watch, get, multi, exec = "{command: [WATCH, $key]}", "{command: [GET, $key], as: old}", "{command: [MULTI]}", "{command: [EXEC]}"
+	never := func(step string) string { return strings.Replace(step, "]", "], when: false", 1) }
+	for want, steps := range map[string][]string{
+		"GET | GET":                  {get, get},
+		"WATCH GET | MULTI SET EXEC": {watch, get, multi, `{command: [SET, $key, "${int(old) + 1}"]}`, exec},
+		"WATCH GET | UNWATCH":        {watch, get, never(multi), never(exec)},
+		"WATCH | UNWATCH":            {watch},
+		"WATCH | ECHO | UNWATCH":     {watch, "{command: [ECHO, $reply]}", "{command: [UNWATCH]}"},
+		"MULTI GET | ECHO EXEC":      {multi, get, "{command: [ECHO, $old]}", exec},
+		"MULTI GET | DISCARD":        {multi, get, never(exec)},
+		"MULTI EVAL EXEC":            {multi, "{lua: return 1}", exec},
+	} {
+		c := client(t, srv, hit("steps: ["+strings.Join(steps, ", ")+"]"))
+		expect(t, c.Do("hit", 0), "ok")
+		expect(t, c.Sent(), want)
+	}
+}
+
+func TestAnErrorInATransactionNamesItsStepAndLeavesNothingOpen(t *testing.T) {
+	srv := redistest.Start(t)
+	for step, want := range map[string]string{
+		"[INCRBY, $key, x]":          "error: r.yaml:7: hit: INCRBY {k} x answered ERR value is not an integer",
+		"[INCRBY, $key]":             "error: r.yaml:7: hit: INCRBY {k} answered ERR wrong number",
+		`[INCRBY, $key, "${[arg]}"]`: "error: r.yaml:7: hit: ",
+	} {
+		c := client(t, srv, hit("steps:", "- command: [WATCH, $key]", "- command: [MULTI]", "- command: "+step, "- command: [EXEC]"))
+		got := c.Do("hit", 0)
+		expect(t, got[:min(len(got), len(want))], want)
+		reply, err := c.Env.Conn.Do("PING")
+		expect(t, fmt.Sprint(reply, err), "PONG<nil>")
+	}
+}
+
+func TestRetry(t *testing.T) {
+	srv := redistest.Start(t)
+	s, err := Load("../../examples/recipes/watch-loop.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, s.Commands["reserve"], "WATCH $key; GET $key\n"+
+		"MULTI; SET $key ${int(left) - arg}; INCRBY $key:reserved $arg; EXEC  # when int(left) >= arg")
+	c, rival := rig.New(t, srv, s), rig.New(t, srv, s)
+	conflicts := 1
+	c.BeforeFlush = func(name string) {
+		if name == "MULTI" && conflicts > 0 {
+			conflicts--
+			rival.Do("reserve", 1)
+		}
+	}
+	expect(t, c.Do("init", 10), "ok")
+	expect(t, c.Do("reserve", 2), "7 3")
+	conflicts = rig.Attempts
+	expect(t, c.Do("reserve", 2), "error: gave up")
+	expect(t, c.Do("read", 0), "4 6")
+
+	c = client(t, srv, hit("steps: [{"+incr+", retry: reply < 2}, {command: [GET, $key]}]", "value: reply"))
+	expect(t, c.Do("hit", 0), "2")
+	expect(t, c.Sent(), "INCR | INCR | GET")
+}
+
+func TestTheExpiryAuditSeesTheKeyThatHoldsTheState(t *testing.T) {
+	srv := redistest.Start(t)
+	for text, want := range map[string]string{
+		hit("command: [INCR, $key:n]"): "{k}:n",
+		hit("steps: [{command: [INCR, $key]}, {command: [SET, $key:lock, 1, PX, 9]}]"):  "{k}:lock",
+		lua("redis.call('INCR', KEYS[1])", "redis.call('PEXPIRE', KEYS[2] .. ':c', 9)"): "{k}:b:c",
+		lua("redis.call('INCR', KEYS[1] .. ':n')"):                                      "{k}:n",
+	} {
+		c := client(t, srv, text)
+		expect(t, c.Do("ttl", 0), "-2")
+		expect(t, strings.Join(c.Flushes[0][0], " "), "PTTL "+want)
+	}
+}
+
+// The server knows best where each command has its keys.
+func TestKeyLayoutsAgreeWithTheServer(t *testing.T) {
+	conn := redistest.Dial(t, redistest.Start(t))
+	names, err := redis.Strings(conn.Do("COMMAND", "LIST"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	compared := 0
+	for _, name := range names {
+		for _, args := range [][]string{{"a", "b", "c", "d", "e", "f"}, {"a", "b"}, {"2", "b", "c", "d", "e"}, {"a", "2", "c", "d"}} {
+			words := append(strings.Split(strings.ToUpper(name), "|"), args...)
+			theirs, err := redis.Strings(conn.Do("COMMAND", redis.Args{"GETKEYS"}.AddFlat(words)...))
+			c := call{name: words[0]}
+			if err != nil || c.check() != nil {
+				continue
+			}
+			for _, word := range words[1:] {
+				c.args = append(c.args, shape{text: word})
+			}
+			places, known := c.keys()
+			for _, key := range theirs {
+				if known && !slices.Contains(places, slices.Index(words[1:], key)) {
+					t.Errorf("%v: the key %s would not be checked", words, key)
+				}
+				compared++
+			}
+		}
+	}
+	if compared < 200 {
+		t.Errorf("compared only %d keys", compared)
+	}
+}
