@@ -28,18 +28,19 @@ func tone(contender bool) color.NRGBA {
 
 // hues are Okabe and Ito's colour-blind-safe set, with grey for its black and
 // without its yellow, so that each shows on both white and black. The families
-// that most workloads share keep theirs from run to run.
+// that most workloads share keep theirs from run to run. Other strategies borrow
+// from the top, so that the usual winners are the last to share.
 var hues = []struct {
 	colour color.NRGBA
 	family string
 }{
-	{color.NRGBA{0x00, 0x72, 0xB2, 0xFF}, "lua"},
+	{color.NRGBA{0x8C, 0x8C, 0x8C, 0xFF}, "naive"},
+	{color.NRGBA{0xD5, 0x5E, 0x00, 0xFF}, "function"},
+	{color.NRGBA{0x56, 0xB4, 0xE9, 0xFF}, "eval"},
+	{color.NRGBA{0xCC, 0x79, 0xA7, 0xFF}, "lua-once"},
 	{color.NRGBA{0x00, 0x9E, 0x73, 0xFF}, "native"},
 	{color.NRGBA{0xE6, 0x9F, 0x00, 0xFF}, "watch"},
-	{color.NRGBA{0xCC, 0x79, 0xA7, 0xFF}, "lua-once"},
-	{color.NRGBA{0x56, 0xB4, 0xE9, 0xFF}, "eval"},
-	{color.NRGBA{0xD5, 0x5E, 0x00, 0xFF}, "function"},
-	{color.NRGBA{0x8C, 0x8C, 0x8C, 0xFF}, "naive"},
+	{color.NRGBA{0x00, 0x72, 0xB2, 0xFF}, "lua"},
 }
 
 // markers tell apart the strategies that have to share a hue.

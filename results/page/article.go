@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/results/charts"
@@ -73,8 +72,8 @@ func (a *article) Subject() string {
 func (a *article) Lede() string {
 	strategies, unsafe := 0, 0
 	for _, c := range a.Chapters {
-		for _, s := range c.Matrix {
-			if len(s.With(checker.Skipped)) < len(s.Findings) {
+		for _, s := range c.Rows {
+			if s.Skipped() == "" {
 				strategies++
 			}
 			if s.Level == results.Unsafe {

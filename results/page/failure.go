@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/atombench/atombench/checker"
@@ -72,6 +73,7 @@ type span struct {
 	checker.Shown
 	// From and To are percentages of the timeline's width.
 	From, To int
+	Note     string
 }
 
 // Timeline lists the counterexample's operations by their calls. Calls and returns
@@ -89,17 +91,29 @@ func (f *failure) Timeline() []span {
 	}
 	var spans []span
 	for _, op := range f.Counterexample.Ops {
-		spans = append(spans, span{op, place(op.Call), place(op.Return)})
+		spans = append(spans, span{op, place(op.Call), place(op.Return), f.note(op)})
 	}
 	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Compare(a.Call, b.Call) })
 	return spans
 }
 
-// When words the span's recorded times.
-func (s span) When() string {
-	call := results.FormatDuration(time.Duration(s.Call))
-	if s.Unknown {
-		return "at " + call + ", never answered"
+// note words what came of an operation, and when. An exploration's clock only counts steps, so its times are left out.
+func (f *failure) note(op checker.Shown) string {
+	var parts []string
+	switch {
+	case op.Culprit:
+		parts = append(parts, "no order explains this")
+	case op.After != "":
+		parts = append(parts, "then: "+op.After)
 	}
-	return "at " + call + ", for " + results.FormatDuration(time.Duration(s.Return-s.Call))
+	if f.Cell != nil {
+		parts = append(parts, "called at "+results.FormatDuration(time.Duration(op.Call)))
+	}
+	switch {
+	case op.Unknown:
+		parts = append(parts, "never answered")
+	case f.Cell != nil:
+		parts = append(parts, "took "+results.FormatDuration(time.Duration(op.Return-op.Call)))
+	}
+	return strings.Join(parts, " · ")
 }

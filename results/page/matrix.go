@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/atombench/atombench/checker"
@@ -44,25 +45,52 @@ func (c *chapter) evidence(strategy string, finding results.Finding) *failure {
 	return nil
 }
 
-// Symbol carries the verdict where colour cannot, and stands alone on a phone.
-func (m mark) Symbol() string {
-	switch {
-	case m.Verdict == checker.Pass && m.Explored():
-		return "✓"
-	case m.Verdict == checker.Pass:
-		return "○"
-	case m.Verdict == checker.Violation:
-		return "✗"
-	case m.Verdict == checker.Undecided:
-		return "?"
+// Skipped is why nothing at all ran, if that is so.
+func (r row) Skipped() string {
+	if len(r.With(checker.Skipped)) < len(r.Findings) {
+		return ""
 	}
-	return "–"
+	return cmp.Or(r.Findings[0].Explanation, string(checker.Skipped))
 }
 
-// Tone is the mark's CSS class. A pass under load alone is not coloured as one.
-func (m mark) Tone() string {
-	if m.Verdict == "" || (m.Verdict == checker.Pass && !m.Explored()) {
-		return "open"
+// Repeats reports whether the mark would only say again what contention's says.
+func (m mark) Repeats() bool { return m.Evidence != nil && m.Evidence.Hazard != m.Hazard }
+
+// sign is how the matrix shows a kind of finding. The symbol carries the
+// verdict where colour cannot, and stands alone on a phone.
+type sign struct{ Symbol, Class, Meaning string }
+
+var (
+	survived  = sign{"✓", "pass", "no violation in any schedule explored"}
+	unrefuted = sign{"○", "open", "no violation under load, but not explored"}
+	violated  = sign{"✗", "violation", "violation"}
+	undecided = sign{"?", "undecided", "undecided"}
+	untested  = sign{"–", "open", "skipped or not tested"}
+)
+
+func (m mark) Sign() sign {
+	switch {
+	case m.Verdict == checker.Pass && m.Explored():
+		return survived
+	case m.Verdict == checker.Pass:
+		return unrefuted
+	case m.Verdict == checker.Violation:
+		return violated
+	case m.Verdict == checker.Undecided:
+		return undecided
 	}
-	return string(m.Verdict)
+	return untested
+}
+
+// Signs lists those that the matrices use.
+func (a *article) Signs() []sign {
+	used := map[sign]bool{}
+	for _, c := range a.Chapters {
+		for _, r := range c.Rows {
+			for _, m := range r.Marks {
+				used[m.Sign()] = used[m.Sign()] || r.Skipped() == ""
+			}
+		}
+	}
+	return slices.DeleteFunc([]sign{survived, unrefuted, violated, undecided, untested}, func(s sign) bool { return !used[s] })
 }
