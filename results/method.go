@@ -12,7 +12,7 @@ import (
 
 // Label names the server: "Redis 8.8.0, a cluster of 3 primaries".
 func (s Server) Label() string {
-	label := cmp.Or(strings.TrimSpace(s.Name+" "+s.Version), "a server that did not give its name")
+	label := cmp.Or(strings.TrimSpace(capitalized(s.Name)+" "+s.Version), "a server that did not give its name")
 	if s.Primaries > 0 {
 		label += fmt.Sprintf(", a cluster of %d primaries", s.Primaries)
 	}

@@ -16,7 +16,7 @@ func (g *Group) Notes() []string {
 	if ties := g.Ties(); len(ties) > 0 {
 		runs := make([]string, len(ties))
 		for i, tie := range ties {
-			runs[i] = strings.Join(tie, " = ")
+			runs[i] = tie[0] + " with " + FormatList(tie[1:])
 		}
 		notes = append(notes, "Too close to call, so a tie: "+strings.Join(runs, "; ")+".")
 	}

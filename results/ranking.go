@@ -72,25 +72,28 @@ func (g *Group) Tied(a, b *Entry) bool {
 	return !g.differ(a.Cell, b.Cell, Goodput) && (g.Setting.Rate == 0 || !g.differ(a.Cell, b.Cell, P99))
 }
 
-// Ties lists the longest runs of neighbouring contenders that are all tied with each other.
+// Ties lists each contender with the slower ones that it is tied with, unless an earlier list has them all.
 func (g *Group) Ties() [][]string {
 	if g.RepeatsNeeded > 0 {
 		return nil
 	}
 	contenders := g.where(func(e *Entry) bool { return e.Contender })
 	var ties [][]string
-	covered := 0
-	for first := range contenders {
-		end := first + 1
-		for end < len(contenders) && !slices.ContainsFunc(contenders[first:end], func(e *Entry) bool { return !g.Tied(e, contenders[end]) }) {
-			end++
-		}
-		if end > covered && end-first > 1 {
-			ties = append(ties, strategyNames(contenders[first:end]))
-			covered = end
+	for i, first := range contenders {
+		tie := strategyNames(slices.DeleteFunc(slices.Clone(contenders[i:]), func(e *Entry) bool { return !g.Tied(first, e) }))
+		told := slices.ContainsFunc(ties, func(earlier []string) bool {
+			return !slices.ContainsFunc(tie, func(name string) bool { return !slices.Contains(earlier, name) })
+		})
+		if len(tie) > 1 && !told {
+			ties = append(ties, tie)
 		}
 	}
 	return ties
+}
+
+// TiedForFastest names the contenders that are tied with the winner.
+func (g *Group) TiedForFastest() []string {
+	return strategyNames(g.where(func(e *Entry) bool { return e.Front && e != g.Winner() }))
 }
 
 func (g *Group) differ(a, b *Cell, measure func(Speed) float64) bool {

@@ -99,6 +99,8 @@ func (a *Analysis) superlative(r reign) string {
 	switch {
 	case len(g.where(func(e *Entry) bool { return e.Contender })) == 1:
 		return "the only strategy measured"
+	case len(r.tiedWith()) > 0:
+		return "tied as the fastest strategy"
 	case g.Setting.Rate > 0:
 		return "the quickest strategy"
 	}
@@ -123,7 +125,7 @@ func tieSentence(r reign, tied []string) string {
 	case needed > 0:
 		return fmt.Sprintf("The order may be noise: telling a lead from a tie takes --repeat %d or more.", needed)
 	case len(tied) > 0:
-		return fmt.Sprintf("It is a tie with %s.", FormatList(tied))
+		return fmt.Sprintf("The tie is with %s.", FormatList(tied))
 	}
 	return ""
 }

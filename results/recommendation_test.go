@@ -25,7 +25,7 @@ func TestRecommendation(t *testing.T) {
 		says     []string
 	}{
 		{"default", func(*results.Run) {}, "lua", []string{
-			"Use lua: the fastest strategy that survives contention, crash and expiry", "tie with function",
+			"Use lua: tied as the fastest strategy that survives contention, crash and expiry", "tie is with function",
 			"does not survive lost-reply (lost update)", "lua-once survives every hazard tested, for 30% less goodput", "Faster, but unsafe: naive",
 		}},
 		{"no exploration", func(r *results.Run) { r.Explorations = nil }, "", []string{"no violation under load", "no recommendation"}},

@@ -112,10 +112,14 @@ func Printable(text string) string {
 
 // Sentence gives an explanation its capital and its full stop.
 func Sentence(text string) string {
-	first, size := utf8.DecodeRuneInString(text)
 	// A name such as "add(1)" or "lock/lua" keeps its spelling.
-	if word, _, _ := strings.Cut(text, " "); size > 0 && !strings.ContainsAny(word, "(/") {
-		text = string(unicode.ToUpper(first)) + text[size:]
+	if word, _, _ := strings.Cut(text, " "); !strings.ContainsAny(word, "(/") {
+		text = capitalized(text)
 	}
 	return strings.TrimSuffix(text, ".") + "."
+}
+
+func capitalized(text string) string {
+	_, size := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(text[:size]) + text[size:]
 }

@@ -29,9 +29,10 @@ type Change struct {
 	New float64 `json:"new"`
 	// Slowdown is how much longer the same work takes, after allowing for the machine: 1 is twice as long.
 	Slowdown float64 `json:"slowdown"`
-	// P is the chance that noise alone makes the new run look this much slower.
-	P         float64 `json:"p"`
-	Regressed bool    `json:"regressed"`
+	// P is the chance that noise alone moves the measure this far in this direction.
+	P           float64 `json:"p"`
+	Significant bool    `json:"significant"`
+	Regressed   bool    `json:"regressed"`
 }
 
 func (c *comparison) judgeSpeeds(pairs []pair) {
@@ -39,73 +40,69 @@ func (c *comparison) judgeSpeeds(pairs []pair) {
 	if len(pairs) == 0 {
 		return
 	}
-	c.Alpha = falseAlarms / float64(2*len(pairs))
+	tests := 2 * len(pairs)
+	c.Alpha = falseAlarms / float64(tests)
 	var machine []float64
-	unjudged := 0
+	var unjudged, uncalibrated int
 	for _, p := range pairs {
 		c.judgeRoundTrips(p)
-		cell := Cell{
-			Subject: p.after.Subject, Setting: p.after.Setting, Verdict: Pass,
-			OldRoundTrips: p.before.RoundTripsPerOp, NewRoundTrips: p.after.RoundTripsPerOp,
-			Goodput: c.change(p, results.Goodput, true), P99: c.change(p, results.P99, false),
-		}
-		if cell.Goodput.Regressed {
-			cell.Verdict = Regression
-			c.regress(p.place(), KindGoodput, fmt.Sprintf("goodput went from %s to %s a second, %s slower after allowing for the machine.",
-				results.FormatNumber(cell.Goodput.Old), results.FormatNumber(cell.Goodput.New), results.FormatPercent(cell.Goodput.Slowdown)))
-		}
-		if cell.P99.Regressed {
-			cell.Verdict = Regression
-			c.regress(p.place(), KindP99, fmt.Sprintf("p99 went from %s to %s, %s longer after allowing for the machine.",
-				nanoseconds(cell.P99.Old), nanoseconds(cell.P99.New), results.FormatPercent(cell.P99.Slowdown)))
-		}
-		if results.SmallestPValue(len(p.before.Repeats), len(p.after.Repeats))/2 > c.Alpha {
-			cell.Verdict = Undecided
+		cell := c.judgeSpeed(p)
+		c.Cells = append(c.Cells, cell)
+		if cell.Verdict == Undecided {
 			unjudged++
 		}
-		if was := results.Median(calibration(p.before, results.Goodput)); was > 0 {
-			machine = append(machine, results.Median(calibration(p.after, results.Goodput))/was)
+		if !p.calibrated() {
+			uncalibrated++
+		} else if p.before.Rate == 0 {
+			machine = append(machine, 1/p.machine(timePerSuccess))
 		}
-		c.Cells = append(c.Cells, cell)
 	}
 	c.MachineSpeed = results.Median(machine)
 	if unjudged > 0 {
 		c.RepeatsNeeded = results.RepeatsNeeded(2 * c.Alpha)
-		c.undecided("Too few repeats to judge the speed of %s: %s need --repeat %d or more in both runs.",
-			results.Plural(unjudged, "cell"), results.Plural(2*len(pairs), "comparison"), c.RepeatsNeeded)
+		c.undecided("Too few repeats to judge the speed of %s: %d comparisons need --repeat %d or more in both runs.", results.Plural(unjudged, "cell"), tests, c.RepeatsNeeded)
+	} else if uncalibrated > 0 {
+		c.note("Without a calibration load, the speed of %s was compared as measured.", results.Plural(uncalibrated, "cell"))
 	}
 }
 
-func calibration(cell *results.Cell, measure func(results.Speed) float64) (values []float64) {
-	for _, r := range cell.Repeats {
-		if r.Calibration != nil {
-			values = append(values, measure(*r.Calibration))
-		}
+func (c *comparison) judgeSpeed(p pair) Cell {
+	cell := Cell{
+		Subject: p.after.Subject, Setting: p.after.Setting, Verdict: Pass,
+		OldRoundTrips: p.before.RoundTripsPerOp, NewRoundTrips: p.after.RoundTripsPerOp,
+		Goodput: c.change(p, results.Goodput, timePerSuccess, p.goodputLeeway()),
+		P99:     c.change(p, results.P99, tailLatency, p.tailLeeway()),
 	}
-	return values
+	if results.SmallestPValue(len(p.before.Repeats), len(p.after.Repeats))/2 > c.Alpha {
+		cell.Verdict = Undecided
+	}
+	if cell.Goodput.Regressed {
+		cell.Verdict = Regression
+		c.regress(p.place(), KindGoodput, fmt.Sprintf("goodput went from %s to %s a second, a slowdown of %s after allowing for the machine.",
+			results.FormatNumber(cell.Goodput.Old), results.FormatNumber(cell.Goodput.New), results.FormatPercent(cell.Goodput.Slowdown)))
+	}
+	if cell.P99.Regressed {
+		cell.Verdict = Regression
+		c.regress(p.place(), KindP99, fmt.Sprintf("p99 went from %s to %s, a slowdown of %s after allowing for the machine.",
+			nanoseconds(cell.P99.Old), nanoseconds(cell.P99.New), results.FormatPercent(cell.P99.Slowdown)))
+	}
+	return cell
 }
 
-func (c *comparison) change(p pair, measure func(results.Speed) float64, higherIsBetter bool) Change {
-	was, is := p.before.Sample(measure), p.after.Sample(measure)
-	change := Change{Old: results.Median(was), New: results.Median(is), P: 1}
-	a, b := calibration(p.before, measure), calibration(p.after, measure)
-	if len(a) == len(was) && len(b) == len(is) {
-		for i := range was {
-			was[i] /= a[i]
-		}
-		for i := range is {
-			is[i] /= b[i]
-		}
+// change reports a measure as it was taken, and tests it as a cost that has been freed of the machine's part.
+func (c *comparison) change(p pair, shown, cost measure, explained leeway) Change {
+	change := Change{Old: results.Median(p.before.Sample(shown)), New: results.Median(p.after.Sample(shown)), P: 1}
+	was, is := p.steadied(cost)
+	if len(was) == 0 || len(is) == 0 {
+		return change
 	}
-	if results.Median(was) > 0 && results.Median(is) > 0 {
-		ratio := results.Median(is) / results.Median(was)
-		if higherIsBetter {
-			ratio = 1 / ratio
-		}
-		if change.Slowdown = ratio - 1; ratio > 1 {
-			change.P = results.PValue(was, is) / 2
-		}
+	ratio := results.Median(is) / results.Median(was)
+	allowed := min(max(ratio, explained.least), explained.most)
+	for i := range is {
+		is[i] /= allowed
 	}
-	change.Regressed = change.P <= c.Alpha && change.Slowdown > c.MaxSlowdown
+	change.Slowdown, change.P = ratio/allowed-1, results.PValue(was, is)/2
+	change.Significant = change.P <= c.Alpha
+	change.Regressed = change.Significant && change.Slowdown > c.MaxSlowdown
 	return change
 }

@@ -79,7 +79,7 @@ func (r *Report) speeds(doc layout.Document) {
 			layout.Columns(layout.Figures, "old/s", "new/s", "slowdown", "old p99", "new p99", "slowdown", "trips"),
 			layout.Columns(layout.Words, "speed"))})
 	}
-	legend := fmt.Sprintf("Goodput and p99 are medians as measured. A slowdown allows for the machine, and fails the gate when it is both significant and over %s; ~ marks one that is not significant.",
+	legend := fmt.Sprintf("Goodput and p99 are medians as measured. A slowdown allows for the machine, and fails the gate when it is both significant and over %s; ~ is no significant change.",
 		results.FormatPercent(r.MaxSlowdown))
 	if r.MachineSpeed > 0 {
 		legend += fmt.Sprintf(" By the calibration load, the new run's machine had %s of the old one's speed.", results.FormatPercent(r.MachineSpeed))
@@ -103,7 +103,10 @@ func (c Cell) row() []layout.Cell {
 }
 
 func (c Change) label() string {
-	return results.Change{Ratio: 1 + c.Slowdown, Clear: c.Regressed}.String()
+	if !c.Significant {
+		return "~"
+	}
+	return fmt.Sprintf("%+.0f%%", 100*c.Slowdown)
 }
 
 func nanoseconds(ns float64) string {

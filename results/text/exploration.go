@@ -29,57 +29,61 @@ func (r report) matrix(a *results.Analysis) {
 		table.Columns = append(table.Columns, layout.Column{Title: string(hazard)})
 	}
 	var notes []string
-	schedules, broken := 0, false
 	for _, safety := range a.Matrix {
+		if len(safety.With(checker.Skipped)) == len(safety.Findings) {
+			continue // it is listed under what was not tested
+		}
 		cells := layout.Cells(safety.Strategy.Name)
 		for _, hazard := range a.Hazards {
 			f := safety.Under(hazard)
-			cell := layout.Cell{Text: f.Label(), Tone: toneOf(f.Verdict)}
-			if f.Claimed && f.Verdict == checker.Violation {
-				cell.Text, broken = cell.Text+"!", true
-			}
-			if f.Explored() && !f.Exploration.Inherited {
-				schedules += f.Exploration.Schedules
-			}
+			cells = append(cells, findingCell(safety, f))
 			if f.Explored() && f.Exploration.Verdict == checker.Undecided && !f.Claimed { // claims have a section of their own
 				notes = append(notes, fmt.Sprintf("%s is undecided under %s: %s", safety.Strategy.Name, hazard, f.Exploration.Explanation))
 			}
-			cells = append(cells, cell)
 		}
 		table.Rows = append(table.Rows, cells)
 	}
+	if len(table.Rows) == 0 {
+		return
+	}
 	r.Heading(3, "Safety matrix: the harm that each hazard does")
 	r.Table(table)
-	if schedules > 0 {
-		legend := fmt.Sprintf("ok: no violation in any schedule within the bounds (%s run in all). Safe means ok under %s.",
-			results.FormatCount(schedules), results.FormatList(history.Essential()))
-		if broken {
-			legend += " ! marks a broken claim."
-		}
-		r.Paragraph(legend)
+	if len(r.run.Explorations) > 0 {
+		r.legend(fmt.Sprintf("ok: no violation in any schedule within the bounds. A ! marks a broken claim. Safe means ok under %s.",
+			results.FormatList(history.Essential())))
 	}
 	r.List(notes)
+}
+
+func findingCell(safety *results.Safety, f results.Finding) layout.Cell {
+	cell := layout.Cell{Text: f.Label(), Tone: toneOf(f.Verdict)}
+	if inherited(safety, f) {
+		cell.Text = "fails too"
+	}
+	if f.Claimed && f.Verdict == checker.Violation {
+		cell.Text += "!"
+	}
+	return cell
+}
+
+// inherited reports whether a violation needs no hazard, since exploration found one under contention alone.
+func inherited(safety *results.Safety, f results.Finding) bool {
+	contended := safety.Under(history.Contention).Exploration
+	return f.Hazard != history.Contention && f.Verdict == checker.Violation && contended != nil && contended.Verdict == checker.Violation
 }
 
 // transcripts shows every broken claim, and as many other failures as suit the size of the run.
 func (r report) transcripts(a *results.Analysis) {
 	var failures []*results.Exploration
 	for _, safety := range a.Matrix {
-		contended := safety.Under(history.Contention).Exploration
 		for _, f := range safety.Findings {
-			inherited := f.Hazard != history.Contention && contended != nil && contended.Verdict == checker.Violation
-			if f.Explored() && f.Exploration.Transcript != nil && !inherited {
+			if f.Explored() && f.Exploration.Transcript != nil && !inherited(safety, f) {
 				failures = append(failures, f.Exploration)
 			}
 		}
 	}
-	shown := r.choose(a, failures)
-	for _, exploration := range shown {
+	for _, exploration := range r.choose(a, failures) {
 		r.exploration(exploration)
-	}
-	if i := slices.IndexFunc(failures, func(e *results.Exploration) bool { return !slices.Contains(shown, e) }); i >= 0 {
-		r.Paragraph(fmt.Sprintf("The HTML report has the other failing schedules of %s (%d), and each replays like this:", a.Workload.Name, len(failures)-len(shown)))
-		r.Commands(r.replayCommands(&results.Transcript{File: failures[i].Transcript.File, Folder: failures[i].Transcript.Folder})...)
 	}
 }
 

@@ -33,7 +33,7 @@ func (r report) load(a *results.Analysis) {
 		r.List(g.Notes())
 	}
 	if len(a.Injected) > 0 {
-		r.Paragraph("A change is from the same load without the hazard; ~ marks one that may be noise.")
+		r.legend("A change is from the same load without the hazard; ~ marks one that may be noise.")
 	}
 }
 
@@ -82,7 +82,7 @@ func verdictCell(g *results.Group, e *results.Entry) layout.Cell {
 		cell = layout.Cell{Text: "unsafe: " + strings.ReplaceAll(results.FormatList(failed), " and", ","), Tone: layout.Bad}
 	case e.Safety.Level != results.Safe:
 		cell.Tone = layout.Neutral
-	case e.Front && len(g.Entries) > 1 && g.Entries[1].Front:
+	case e.Front && len(g.TiedForFastest()) > 0:
 		cell.Text += ", tie for fastest"
 	case e.Front && g.RepeatsNeeded == 0 && len(g.Entries) > 1 && g.Entries[1].Contender:
 		cell.Text += ", fastest"
@@ -107,7 +107,6 @@ func (r report) costs(g *results.Group) {
 	table := layout.Table{Columns: append(
 		columns("tries", "gave up", "cmds", "bytes", "server", "client", "wait p99", "fair"),
 		layout.Column{Title: scale, Kind: layout.Drawing})}
-	legend := "Trips (round trips), retries, commands, bytes and the CPU time of server and client are per operation; tries are per success."
 	for i, e := range entries {
 		var gaveUp, serverCPU, wait, fairness string
 		if e.Failed > 0 {
@@ -122,12 +121,12 @@ func (r report) costs(g *results.Group) {
 		table.Rows = append(table.Rows, row(e, perOp(e.AttemptsPerSuccess), gaveUp, perOp(e.CommandsPerOp), fmt.Sprintf("%.0f", e.BytesPerOp),
 			serverCPU, duration(e.ClientCPUPerOp), wait, fairness, drawings[i]))
 	}
-	if slices.ContainsFunc(entries, func(e *results.Entry) bool { return e.Wait != nil }) {
-		legend += " Fair is 1 when all clients get the lock equally often."
-	}
+	r.Table(table)
 	if len(entries) > 0 {
-		r.Table(table)
-		r.Paragraph(legend + " The last column is the latency histogram, on a log scale.")
+		r.legend("Trips (round trips), retries, commands, bytes and the CPU time of server and client are per operation; tries are per success. The last column is the latency histogram, on a log scale.")
+	}
+	if slices.ContainsFunc(entries, func(e *results.Entry) bool { return e.Wait != nil }) {
+		r.legend("The wait is for the lock. Fair is 1 when all clients get it equally often.")
 	}
 }
 
@@ -136,13 +135,7 @@ func winnerTable(a *results.Analysis) layout.Table {
 	for _, g := range a.Groups {
 		cells := layout.Cells(g.Setting.Along(a.Swept()), "none", "", "", "")
 		if winner := g.Winner(); winner != nil {
-			var tied []string
-			for _, e := range g.Entries[1:] {
-				if e.Front {
-					tied = append(tied, e.Strategy)
-				}
-			}
-			copy(cells[1:], layout.Cells(winner.Strategy, results.FormatNumber(winner.Goodput), duration(winner.Latency.P99), strings.Join(tied, ", ")))
+			copy(cells[1:], layout.Cells(winner.Strategy, results.FormatNumber(winner.Goodput), duration(winner.Latency.P99), strings.Join(g.TiedForFastest(), ", ")))
 		}
 		table.Rows = append(table.Rows, cells)
 	}

@@ -3,6 +3,7 @@ package text
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 
 	"github.com/atombench/atombench/checker"
@@ -25,12 +26,14 @@ type report struct {
 	// dir is the run's folder, which printed commands need.
 	dir    string
 	images []Image
+	// explained holds the legends that have been shown.
+	explained map[string]bool
 }
 
 // WriteTerminal writes the report for 100 columns. It ends with the
 // recommendation, which is what stays on the screen. dir is the run's folder.
 func WriteTerminal(w io.Writer, run *results.Run, dir string) error {
-	r := report{Document: layout.Terminal(w), run: run, dir: dir}
+	r := report{Document: layout.Terminal(w), run: run, dir: dir, explained: map[string]bool{}}
 	analyses := run.Analyze()
 	r.title()
 	for _, a := range analyses {
@@ -38,13 +41,14 @@ func WriteTerminal(w io.Writer, run *results.Run, dir string) error {
 	}
 	r.notTested()
 	r.claims()
+	r.Paragraph(fmt.Sprintf("The run is saved in %s. Its HTML report adds charts, code and every failing schedule.", dir))
 	r.recommendations(analyses)
 	return r.Flush()
 }
 
 // WriteMarkdown writes the report with the answer first and the method last. dir is the run's folder.
 func WriteMarkdown(w io.Writer, run *results.Run, dir string, images ...Image) error {
-	r := report{Document: layout.Markdown(w), run: run, dir: dir, images: images}
+	r := report{Document: layout.Markdown(w), run: run, dir: dir, images: images, explained: map[string]bool{}}
 	analyses := run.Analyze()
 	r.title()
 	r.recommendations(analyses)
@@ -115,8 +119,16 @@ func (r report) recommendations(analyses []*results.Analysis) {
 		r.Heading(2, "Recommendation")
 	}
 	for _, a := range analyses {
-		r.Heading(3, a.Workload.Name+": "+a.Recommendation.Headline)
+		r.Paragraph(a.Workload.Name + ": " + a.Recommendation.Headline)
 		r.List(a.Recommendation.Details)
+	}
+}
+
+// legend explains a table, the first time that one of its kind is shown.
+func (r report) legend(text string) {
+	if !r.explained[text] {
+		r.explained[text] = true
+		r.Paragraph(text)
 	}
 }
 

@@ -44,7 +44,7 @@ func TestTerminalEndsWithTheRecommendation(t *testing.T) {
 	run := reporttest.Run(reporttest.Rivals(), reporttest.Load(64))
 	run.Cells[0].Damage = []checker.Damage{{Count: 1412, What: "increments lost"}}
 	inOrder(t, terminal(t, run),
-		"64 clients, 1 key", "lua", "tie for fastest", "naive", "violation: 1,412 increments lost", "lua = function", "█",
+		"64 clients, 1 key", "lua", "tie for fastest", "naive", "violation: 1,412 increments lost", "lua with function", "█",
 		"counter/naive under load", "no order explains this",
 		"Safety matrix", "lua ok ok ok lost update",
 		"counter/watch under lost-reply", "GET watch → watch", "bench explore --replay 'my runs/watch.json'", "(cd 'my runs' && redis-cli watch)",
