@@ -45,6 +45,7 @@ func counterScenarios(Params) []Scenario {
 		{Before: steps(add(3, 10)), Race: steps(add(1, 1), read(1), add(2, 2)), After: steps(add(3, 4))},
 		{Race: steps(add(1, 1), add(2, 1), add(3, 1))},
 		inTurn(read(1), add(1, 1), add(1, 1), read(2), add(2, 7), add(1, 1_000_000), add(2, 1)),
+		inTurn(add(1, 5), add(2, -2), add(1, 1)),
 		// Lua's numbers print with 14 digits, and round above 2^53.
 		inTurn(add(1, 1<<53), add(1, 1), add(1, 2)),
 	}
