@@ -56,7 +56,7 @@ var badRecipes = []struct{ text, want string }{
 	{"ops: {}", `r.yaml:1: the field "workload" is missing`},
 	{"workload: lok\nops: {}", `r.yaml:1: unknown workload "lok"; did you mean "lock"?`},
 	{"workload: lock\nopps: {}", `r.yaml:2: unknown field "opps"; did you mean "ops"?`},
-	{"workload: lock\nops:\n  aquire: {}", `r.yaml:3: unknown lock operation "aquire"; did you mean "acquire"?`},
+	{"workload: lock\nops:\n  acquir: {}", `r.yaml:3: unknown lock operation "acquir"; did you mean "acquire"?`},
 	{"workload: lock\nops:\n  acquire: {" + incr + "}", `r.yaml:2: a lock recipe needs the operation "release"`},
 	{"workload: counter\nops:\n  add: {" + incr + "}", `r.yaml:2: a counter needs a "read" operation or a "value"`},
 	{hit(incr) + "claims: [crahs]", `r.yaml:5: unknown hazard "crahs"; did you mean "crash"?`},

@@ -85,8 +85,8 @@ func walk(v reflect.Value, visit func(node any)) {
 			walk(v.Index(i), visit)
 		}
 	case reflect.Struct:
-		for i := range v.NumField() {
-			walk(v.Field(i), visit)
+		for _, field := range v.Fields() {
+			walk(field, visit)
 		}
 	}
 }

@@ -32,6 +32,13 @@ func expect(t *testing.T, got, want string) {
 	}
 }
 
+func expectStart(t *testing.T, got, want string) {
+	t.Helper()
+	if !strings.HasPrefix(got, want) {
+		t.Errorf("got  %s\nwant %s…", got, want)
+	}
+}
+
 func TestWords(t *testing.T) {
 	srv := redistest.Start(t)
 	for word, want := range map[string]string{
@@ -74,7 +81,7 @@ func TestRepliesAndMistakesAboutThem(t *testing.T) {
 		{"{1, {err='ERR inside'}}", "ok: true", "error: r.yaml:4: hit: EVALSHA hit.lua 0 answered ERR inside"},
 	} {
 		got := client(t, srv, hit("lua: return "+test.reply, test.field)).Do("hit", 0)
-		expect(t, got[:min(len(got), len(test.want))], test.want)
+		expectStart(t, got, test.want)
 	}
 }
 
@@ -85,7 +92,7 @@ func TestLuaErrorsNameTheirLine(t *testing.T) {
 		for _, wrong := range []string{"local n = nil + 1", "redis.call('INCRBY', k, 'x')"} {
 			lines := []string{"#!lua", first, "redis.call('GET', k)", wrong, "return 1"}
 			got := client(t, srv, lua(lines...)).Do("hit", 0)
-			expect(t, got[:strings.Index(got, " {k}")], "error: r.yaml:9: hit: EVALSHA hit.lua 2")
+			expectStart(t, got, "error: r.yaml:9: hit: EVALSHA hit.lua 2 {k} {k}:b")
 			got = client(t, srv, hit("script: s.lua", "keys: [$key]"), "s.lua", strings.Join(lines, "\n")).Do("hit", 0)
 			if !strings.HasPrefix(got, "error: s.lua:4: hit: EVALSHA s.lua 1 {k}") || !strings.Contains(got, "(called at r.yaml:4) answered ERR") {
 				t.Error(got)
@@ -155,8 +162,7 @@ func TestAnErrorInATransactionNamesItsStepAndLeavesNothingOpen(t *testing.T) {
 		`[INCRBY, $key, "${[arg]}"]`: "error: r.yaml:7: hit: ",
 	} {
 		c := client(t, srv, hit("steps:", "- command: [WATCH, $key]", "- command: [MULTI]", "- command: "+step, "- command: [EXEC]"))
-		got := c.Do("hit", 0)
-		expect(t, got[:min(len(got), len(want))], want)
+		expectStart(t, c.Do("hit", 0), want)
 		reply, err := c.Env.Conn.Do("PING")
 		expect(t, fmt.Sprint(reply, err), "PONG<nil>")
 	}
