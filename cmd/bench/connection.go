@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -84,7 +83,7 @@ func (f *connectionFlags) address() (*server.Address, error) {
 		if stray := f.given("pass", "user", "dbnum", "tls", "cacert", "cert", "key", "sni", "insecure"); stray != "" {
 			return nil, fmt.Errorf("%s is for your own server: name it with -u, -h, -p or -s", stray)
 		}
-		return nil, nil //nolint:nilnil // no address is an answer
+		return nil, nil
 	}
 	if f.given("server-bin") != "" {
 		return nil, fmt.Errorf("--server-bin is for a private server, and cannot be used with %s", named)
@@ -180,7 +179,7 @@ func (f *connectionFlags) addTLS(address *server.Address) error {
 	case (f.cert == "") != (f.key == ""):
 		return errors.New("--cert and --key go together: give both")
 	}
-	config := &tls.Config{MinVersion: tls.VersionTLS12, ServerName: f.sni, InsecureSkipVerify: f.insecure} //nolint:gosec // only on request
+	config := &tls.Config{MinVersion: tls.VersionTLS12, ServerName: f.sni, InsecureSkipVerify: f.insecure}
 	if f.caCert != "" {
 		pem, err := os.ReadFile(f.caCert)
 		if err != nil {
@@ -204,21 +203,20 @@ func (f *connectionFlags) addTLS(address *server.Address) error {
 
 // redacted returns a command line with every password replaced.
 func redacted(args []string) []string {
-	args = slices.Clone(args)
-	for i := 0; i < len(args); i++ {
-		switch arg := args[i]; {
-		case (arg == "-a" || arg == "--pass") && i+1 < len(args):
-			i++
-			args[i] = hidden
+	safe := make([]string, len(args))
+	for i, arg := range args {
+		switch {
+		case i > 0 && (args[i-1] == "-a" || args[i-1] == "--pass"):
+			safe[i] = hidden
 		case strings.HasPrefix(arg, "--pass="):
-			args[i] = "--pass=" + hidden
+			safe[i] = "--pass=" + hidden
 		case strings.HasPrefix(arg, "-a") && arg != "-a":
-			args[i] = "-a" + hidden
+			safe[i] = "-a" + hidden
 		default:
-			args[i] = redactedURL(arg)
+			safe[i] = redactedURL(arg)
 		}
 	}
-	return args
+	return safe
 }
 
 // redactedURL works on the text, so that it also covers a URL that does not parse.

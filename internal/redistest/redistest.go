@@ -5,6 +5,8 @@ import (
 	"os"
 	"testing"
 
+	"github.com/gomodule/redigo/redis"
+
 	"github.com/atombench/atombench/internal/server"
 	"github.com/atombench/atombench/internal/wire"
 )
@@ -35,9 +37,7 @@ func start(t testing.TB, options server.Options) *server.Server {
 	t.Helper()
 	options.Binary = Binary(t)
 	s, err := server.Start(t.Context(), options)
-	if err != nil {
-		t.Fatal(err)
-	}
+	check(t, err)
 	t.Cleanup(func() {
 		if err := s.Close(); err != nil {
 			t.Error(err)
@@ -51,4 +51,34 @@ func Dial(t testing.TB, s *server.Server) *wire.Conn {
 	conn := wire.NewConn(s.Transport(nil), nil)
 	t.Cleanup(func() { _ = conn.Close() })
 	return conn
+}
+
+// Do runs a command that must succeed.
+func Do(t testing.TB, conn redis.Conn, name string, args ...any) any {
+	t.Helper()
+	reply, err := conn.Do(name, args...)
+	if err != nil {
+		t.Fatalf("%s: %v", name, err)
+	}
+	return reply
+}
+
+// Guest adds an ACL user who has no @dangerous command and only the keys under
+// prefix, and returns the server's address as that user.
+func Guest(t testing.TB, s *server.Server, prefix string) server.Address {
+	t.Helper()
+	address := s.Address
+	address.User, address.Password = "guest", "guest-s3cret"
+	check(t, s.EachPrimary(func(conn redis.Conn) error {
+		_, err := conn.Do("ACL", "SETUSER", address.User, "on", ">"+address.Password, "~"+prefix+"*", "+@all", "-@dangerous")
+		return err
+	}))
+	return address
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }

@@ -58,6 +58,7 @@ func (c *Cluster) Refresh() error {
 			owners[nodes[0]] = new(c.dialable(nodes[0]))
 		}
 		c.slots[slot].owner.Store(owners[nodes[0]])
+		c.slots[slot].moving.Store(false)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

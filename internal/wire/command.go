@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mna/redisc"
@@ -14,23 +15,24 @@ func (c Command) Is(name string) bool {
 	return len(c.Name) == len(name) && strings.EqualFold(c.Name, name)
 }
 
-func (c Command) endsTransaction() bool { return c.Is("EXEC") || c.Is("DISCARD") }
+func (c Command) endsTransaction() bool { return c.isAny("EXEC", "DISCARD") }
 
-// slot is that of the first argument with a hash tag. A key without one is left to a redirect.
+func (c Command) isAny(names ...string) bool { return slices.ContainsFunc(names, c.Is) }
+
+// slot is that of the first argument with a hash tag, or else of the first that could be a key.
 func (c Command) slot() int {
 	args := c.Args
 	switch {
-	case c.Is("SCRIPT"), c.Is("FUNCTION"):
+	case c.isAny("SCRIPT", "FUNCTION", "WAIT", "PING"):
 		return noSlot
-	case (c.Is("EVAL") || c.Is("EVAL_RO")) && len(args) > 0:
-		args = args[1:] // braces in Lua are tables
+	case c.isAny("EVALSHA", "EVAL", "FCALL", "EVALSHA_RO", "EVAL_RO", "FCALL_RO"):
+		args = args[min(2, len(args)):] // past the script, whose braces are tables, and the count of keys
 	}
-	for _, arg := range args {
-		if key := Text(arg); strings.Contains(key, "{") {
-			return redisc.Slot(key)
-		}
+	if len(args) == 0 {
+		return noSlot
 	}
-	return noSlot
+	tagged := slices.IndexFunc(args, func(arg any) bool { return strings.Contains(Text(arg), "{") })
+	return redisc.Slot(Text(args[max(tagged, 0)]))
 }
 
 // slotOf is the slot of the first command that has one.

@@ -6,9 +6,13 @@ import (
 	"time"
 )
 
-// redirectPause is the wait before asking again while a slot's keys are split
-// between two nodes, or while the nodes disagree about its owner.
-const redirectPause = 2 * time.Millisecond
+const (
+	// redirectPause is the wait before asking again while a slot's keys are split
+	// between two nodes, or while the nodes disagree about its owner.
+	redirectPause = 2 * time.Millisecond
+	// redirectPatience allows for moving a slot that holds a whole round's keys.
+	redirectPatience = 15 * time.Second
+)
 
 // router is one client's transport to a cluster.
 //
@@ -102,19 +106,23 @@ func (r *router) pipeline(commands []Command, replies []any) (int, error) {
 		unit, answers := commands[:size], replies[:size]
 		commands, replies = commands[size:], replies[size:]
 
+		var err error
 		at := to
-		if next, redirected := r.cluster.learn(slot, answers); redirected && r.overtaken(slot, commands, replies) {
+		switch next, redirected := r.cluster.learn(slot, answers); {
+		case redirected && r.overtaken(slot, commands, replies):
 			// Running it now would reorder the pipeline, so the redirect stands as its error.
 			// A WATCH has a better way out: its transaction aborts.
 			if unit[0].Is("WATCH") {
 				r.watch.lost, answers[0] = true, "OK"
 				continue
 			}
-		} else if redirected {
-			var err error
-			if at, err = r.follow(slot, next, unit, answers); err != nil {
-				return 0, err
-			}
+		case redirected:
+			at, err = r.follow(slot, next, unit, answers)
+		case unit[0].Is("WAIT") && r.last != to.addr: // the write that it was to wait for went elsewhere
+			err = r.send(r.home(noSlot), unit, answers)
+		}
+		if err != nil {
+			return 0, err
 		}
 		r.track(at, unit[0], answers[0])
 	}
@@ -159,7 +167,7 @@ func (r *router) overtaken(slot int, commands []Command, replies []any) bool {
 }
 
 // follow sends one unit wherever it is redirected, and returns where it ran.
-// After Timeout the last redirect is left in replies.
+// After redirectPatience the last redirect is left in replies.
 func (r *router) follow(slot int, to redirect, unit []Command, replies []any) (redirect, error) {
 	for hops, start := 1, time.Now(); ; hops++ {
 		if to.addr == "" || hops > 2 {
@@ -172,7 +180,7 @@ func (r *router) follow(slot int, to redirect, unit []Command, replies []any) (r
 			return to, err
 		}
 		next, redirected := r.cluster.learn(slot, replies)
-		if !redirected || time.Since(start) > Timeout {
+		if !redirected || time.Since(start) > redirectPatience {
 			return to, nil
 		}
 		to = next

@@ -102,7 +102,7 @@ func abort(transaction []Command, replies []any) {
 // acknowledge is the reply to a command in a transaction that runs nothing.
 func acknowledge(command Command) any {
 	switch {
-	case command.Is("MULTI"), command.Is("DISCARD"):
+	case command.isAny("MULTI", "DISCARD"):
 		return "OK"
 	case command.Is("EXEC"):
 		return nil
