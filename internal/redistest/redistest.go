@@ -2,6 +2,7 @@
 package redistest
 
 import (
+	"fmt"
 	"os"
 	"testing"
 
@@ -74,6 +75,15 @@ func Guest(t testing.TB, s *server.Server, prefix string) server.Address {
 		return err
 	}))
 	return address
+}
+
+// LoadLibrary loads, on every primary, a library with one function of the same name.
+func LoadLibrary(t testing.TB, s *server.Server, name string) {
+	t.Helper()
+	check(t, s.EachPrimary(func(conn redis.Conn) error {
+		_, err := conn.Do("FUNCTION", "LOAD", fmt.Sprintf("#!lua name=%s\nredis.register_function('%[1]s', function() return 1 end)", name))
+		return err
+	}))
 }
 
 func check(t testing.TB, err error) {

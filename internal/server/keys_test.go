@@ -6,20 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gomodule/redigo/redis"
 	"pgregory.net/rapid"
 
 	"github.com/atombench/atombench/internal/redistest"
 	"github.com/atombench/atombench/internal/server"
 )
-
-func loadLibrary(t *testing.T, srv *server.Server, name string) {
-	t.Helper()
-	check(t, srv.EachPrimary(func(conn redis.Conn) error {
-		_, err := conn.Do("FUNCTION", "LOAD", fmt.Sprintf("#!lua name=%s\nredis.register_function('%[1]s', function() return 1 end)", name))
-		return err
-	}))
-}
 
 func fill(t testing.TB, srv *server.Server, prefix string, n int) {
 	conn := redistest.Dial(t, srv)
@@ -50,7 +41,7 @@ func TestDeleteKeysTakesItsPrefixLiterally(t *testing.T) {
 func TestDeleteFunctions(t *testing.T) {
 	srv := redistest.Start(t)
 	for _, name := range []string{"ours_a", "ours_b", "OURS_c", "theirs"} {
-		loadLibrary(t, srv, name)
+		redistest.LoadLibrary(t, srv, name)
 	}
 	guest := redistest.Guest(t, srv, "")
 	if n := must(connect(t, guest).DeleteFunctions("ours_")); n != 2 {
@@ -80,7 +71,7 @@ func TestCluster(t *testing.T) {
 
 	fill(t, guest, "ours:", 5000)
 	fill(t, cluster, "theirs:", 100)
-	loadLibrary(t, guest, "ours")
+	redistest.LoadLibrary(t, guest, "ours")
 	migration := redistest.Migrate(t, cluster, "{0}")
 	migration.Move("ours:{0}0", "ours:{0}1")
 	listed := len(must(guest.Keys("ours:")))

@@ -16,12 +16,12 @@ func TestRuns(t *testing.T) {
 	defer srv.Heartbeat("app:", going)()
 	srv.Heartbeat("app:", killed)()
 	for _, id := range []string{going, killed, elsewhere} {
-		loadLibrary(t, srv, server.Namespace(id)+"_lock")
+		redistest.LoadLibrary(t, srv, server.Namespace(id)+"_lock")
 	}
 	redistest.Do(t, conn, "MSET", "app:"+killed+":{k}", 1, "app:"+silent+":{k}", 1, "other:"+elsewhere+":{k}", 1)
 
 	// The user's own, though they have a run's shape, or even hold a real id.
-	loadLibrary(t, srv, "atombench_r0123456789abcdef_lock")
+	redistest.LoadLibrary(t, srv, "atombench_r0123456789abcdef_lock")
 	redistest.Do(t, conn, "MSET", "app:r0123456789abcdef:k", 1, "app:"+server.NewRunID(), 1, "app:"+server.NewRunID()+"0:k", 1, "app:", 1)
 
 	got := map[string]server.RunState{}
