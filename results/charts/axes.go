@@ -77,7 +77,7 @@ func (a axis) applyTo(target *plot.Axis) {
 	if a.log {
 		target.Scale = plot.LogScale{}
 	}
-	target.Width, target.Tick.Length, target.Padding = 0, 0, gap/2
+	target.Width, target.Tick.Length, target.Padding = 0, 0, gap*3/4
 	target.Tick.Marker = plot.ConstantTicks(a.ticks)
 	target.Tick.Label.Font, target.Tick.Label.Color = plain(muted).Font, muted
 	target.Label.Text, target.Label.Padding = a.label, gap/2

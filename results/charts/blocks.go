@@ -48,12 +48,16 @@ func standing(e *results.Entry) string {
 	switch {
 	case e.Contender && e.Hazard != history.Contention && e.Safety.Level == results.Safe:
 		return "safe, and survives " + string(e.Hazard)
+	case e.Contender && e.Safety.Level == results.Safe:
+		return "safe under " + results.FormatList(history.Essential())
 	case e.Contender:
 		return e.Label()
 	case e.Safety.Level == results.Unsafe:
 		return "unsafe, so not ranked"
 	case e.Safety.Under(e.Hazard).Verdict == checker.Violation:
 		return "fails under " + string(e.Hazard) + ", so not ranked"
+	case e.Verdict == checker.Pass && e.Goodput == 0:
+		return "no goodput, so not ranked"
 	}
 	return e.Label() + ", not ranked"
 }

@@ -164,6 +164,16 @@ func TestSweepsAlongSeveralAxes(t *testing.T) {
 	}
 }
 
+func TestACollapseStaysOnItsCurve(t *testing.T) {
+	run := reporttest.Run(reporttest.Rivals()[1:3], reporttest.Load(1), reporttest.Load(64))
+	run.Cells[1].Goodput, run.Cells[1].GoodputInterval = 0, nil
+	all, _ := chartsOf(t, run)
+	panels := all[slices.IndexFunc(all, func(c Chart) bool { return c.Kind == Scaling })].drawing.(curves).panels
+	if watch := panels[0].curves[1]; len(panels) != 1 || watch.name != "watch" || watch.end() != exact(64, 0) {
+		t.Errorf("got %+v", panels)
+	}
+}
+
 func TestAnyRunCanBeDrawn(t *testing.T) {
 	contestant := rapid.Custom(func(t *rapid.T) reporttest.Contestant {
 		return reporttest.Contestant{

@@ -118,7 +118,7 @@ func (p panel) drawNames(f frame, left, width vg.Length) {
 	style := plain(tone(p.contender))
 	for i, y := range spread(wanted, f.area.Min.Y, f.area.Max.Y) {
 		c, marker := rising[i], vg.Point{X: left - gap, Y: y}
-		leader := draw.LineStyle{Color: c.look.colour(), Width: 0.7, Dashes: []vg.Length{1, 2}}
+		leader := draw.LineStyle{Color: muted, Width: 0.7, Dashes: []vg.Length{1, 2}}
 		f.area.StrokeLines(leader, []vg.Point{{X: f.x(c.end().x), Y: wanted[i]}, {X: f.area.Max.X, Y: wanted[i]}, marker})
 		f.area.DrawGlyphNoClip(c.look.glyph(), marker)
 		write(f.area, style, left, y, fit(c.name, style, width))

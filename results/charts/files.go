@@ -46,9 +46,11 @@ func WriteFiles(dir string, run *results.Run) ([]File, error) {
 	}
 	var writers errgroup.Group
 	writers.SetLimit(runtime.GOMAXPROCS(0))
+	source := fmt.Sprintf("Measured by atombench on %s, from %s.", run.Server.Label(), run.Machine.Label())
 	for i, c := range all {
-		writers.Go(func() error { return results.WriteFile(files[i].SVG, c.writeSVG) })
-		writers.Go(func() error { return results.WriteFile(files[i].PNG, c.writePNG) })
+		s := sheet{c, source}
+		writers.Go(func() error { return results.WriteFile(files[i].SVG, s.writeSVG) })
+		writers.Go(func() error { return results.WriteFile(files[i].PNG, s.writePNG) })
 	}
 	if err := writers.Wait(); err != nil {
 		return nil, err

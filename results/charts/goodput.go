@@ -16,7 +16,13 @@ func (c comparison) goodput() Chart {
 			key = "Bars are medians of the repeats, and whiskers their confidence intervals."
 		}
 	}
-	if c.group.Winner() != nil {
+	if c.group.Setting.Rate > 0 {
+		key += " Those that kept up with the rate are ranked by p99."
+	}
+	switch {
+	case c.group.RepeatsNeeded > 0:
+		key += " There were too few repeats to name a winner."
+	case c.group.Winner() != nil:
 		key += " Bold marks the winner and whatever ties with it."
 	}
 	x := linearAxis(top, compact)
@@ -25,7 +31,7 @@ func (c comparison) goodput() Chart {
 		blocks:    blocks(c.group.Entries),
 		axis:      x,
 		rowHeight: 24,
-		winners:   true,
+		winners:   c.group.RepeatsNeeded == 0,
 		figure:    func(e *results.Entry) string { return results.FormatNumber(e.Goodput) },
 		mark:      c.drawBar,
 	})

@@ -1,6 +1,7 @@
 package charts
 
 import (
+	"image/color"
 	"strings"
 
 	"gonum.org/v1/plot/vg"
@@ -11,7 +12,7 @@ import (
 
 const (
 	headingHeight vg.Length = 28
-	axisHeight    vg.Length = 40
+	axisHeight    vg.Length = 42
 )
 
 // rows is a drawing with a row for each strategy over one shared axis.
@@ -71,4 +72,9 @@ func drawHeading(c draw.Canvas, heading string) {
 	style := bold(muted)
 	style.Font.Size = 11
 	write(c, style, c.Min.X, line+gap+1, fit(strings.ToUpper(heading), style, c.Size().X))
+}
+
+func fill(c draw.Canvas, colour color.Color, area vg.Rectangle) {
+	c.SetColor(colour)
+	c.Fill(area.Path())
 }

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/plot"
 
+	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/results"
 )
 
@@ -77,13 +78,31 @@ func (s sweep) goodput(w results.Workload, palette Palette) Chart {
 	})
 	low, high := d.span()
 	d.y = linearAxis(high, compact)
-	key := fmt.Sprintf("Median %s a second, with intervals where there were repeats. Higher is better.", w.Unit)
+	key := fmt.Sprintf("Median %s a second%s.", w.Unit, s.trend())
 	// A linear axis would flatten every setting but the fastest.
 	if slices.ContainsFunc(s.groups, func(g *results.Group) bool { return fastest(g) < high/10 }) {
 		d.y = logAxis(low, high, compact)
 		key += " The vertical scale is logarithmic."
 	}
 	return s.chart(w, "goodput", key, d)
+}
+
+// trend follows the two strategies that end up furthest apart. It may be empty.
+func (s sweep) trend() string {
+	first, last := s.groups[0], s.groups[len(s.groups)-1]
+	var courses []string
+	for _, end := range last.Entries {
+		if start := first.Entry(end.Strategy); end.Contender && start != nil && start.Contender {
+			courses = append(courses, fmt.Sprintf("%s goes from %s to %s", end.Strategy, results.FormatNumber(start.Goodput), results.FormatNumber(end.Goodput)))
+		}
+	}
+	if len(courses) == 0 {
+		return ""
+	}
+	if len(courses) > 2 {
+		courses = []string{courses[0], courses[len(courses)-1]}
+	}
+	return ": " + results.FormatList(courses)
 }
 
 func fastest(g *results.Group) float64 {
@@ -110,11 +129,13 @@ func (s sweep) chart(w results.Workload, measure, key string, d curves) Chart {
 func (s sweep) curves(palette Palette, measure func(*results.Entry) point) curves {
 	d := curves{x: s.horizontal(), marked: true}
 	var entries []*results.Entry
-	place := map[*results.Entry]float64{}
+	place := map[*results.Cell]float64{}
 	for i, g := range s.groups {
-		entries = append(entries, g.Entries...)
 		for _, e := range g.Entries {
-			place[e] = d.x.ticks[i].Value
+			shown := *e
+			// Goodput that falls to zero is not ranked, but is part of the curve.
+			shown.Contender = e.Verdict == checker.Pass && s.contends(e.Strategy)
+			entries, place[e.Cell] = append(entries, &shown), d.x.ticks[i].Value
 		}
 	}
 	for _, b := range blocks(entries) {
@@ -125,12 +146,19 @@ func (s sweep) curves(palette Palette, measure func(*results.Entry) point) curve
 				i, p.curves = len(p.curves), append(p.curves, curve{name: e.Strategy, look: palette[e.Strategy]})
 			}
 			at := measure(e)
-			at.x = place[e]
+			at.x = place[e.Cell]
 			p.curves[i].points = append(p.curves[i].points, at)
 		}
 		d.panels = append(d.panels, p)
 	}
 	return d
+}
+
+func (s sweep) contends(strategy string) bool {
+	return slices.ContainsFunc(s.groups, func(g *results.Group) bool {
+		e := g.Entry(strategy)
+		return e != nil && e.Contender
+	})
 }
 
 // horizontal has a tick for each group: on a log scale, or evenly spaced where one setting is zero.

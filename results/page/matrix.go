@@ -1,8 +1,8 @@
 package page
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/results"
@@ -45,12 +45,12 @@ func (c *chapter) evidence(strategy string, finding results.Finding) *failure {
 	return nil
 }
 
-// Skipped is why nothing at all ran, if that is so.
+// Skipped says why nothing at all ran, and is empty if something did.
 func (r row) Skipped() string {
 	if len(r.With(checker.Skipped)) < len(r.Findings) {
 		return ""
 	}
-	return cmp.Or(r.Findings[0].Explanation, string(checker.Skipped))
+	return strings.TrimSuffix("skipped: "+r.Findings[0].Explanation, ": ")
 }
 
 // Repeats reports whether the mark would only say again what contention's says.

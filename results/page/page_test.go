@@ -50,7 +50,7 @@ func TestEachKindOfRun(t *testing.T) {
 			for _, c := range reporttest.Rivals() {
 				r.Cells = append(r.Cells, c.Cell(history.LostReply, reporttest.Load(64)))
 			}
-		}, usual, []string{"with lost-reply injected", "FAILS UNDER LOST-REPLY", "lua-once reached", "goodput against plain load"}, "naive reached"},
+		}, usual, []string{"with lost-reply injected", "FAILS UNDER LOST-REPLY", "lua-once reached", "change in goodput"}, "naive reached"},
 		{"broken claim", func(r *results.Run) { r.Strategies[1].Claims = []history.Hazard{history.LostReply} }, usual,
 			[]string{"1 claim broke.", "which it claims to survive"}, "Every claim"},
 		{"interrupted", func(r *results.Run) {
