@@ -27,8 +27,8 @@ func (c Chart) Inline(width Width) (string, error) {
 	if _, err := canvas.WriteTo(&document); err != nil {
 		return "", err
 	}
-	svg := document.String()
-	return themed.Replace(svg[strings.Index(svg, "<svg"):]), nil
+	_, afterProlog, _ := strings.Cut(document.String(), "<svg")
+	return "<svg" + themed.Replace(afterProlog), nil
 }
 
 // themed hands the font and the neutral colours over to the page, which has a dark mode.

@@ -2,6 +2,7 @@ package page
 
 import (
 	"errors"
+	"html"
 	"io"
 	"regexp"
 	"strings"
@@ -40,7 +41,7 @@ func TestEachKindOfRun(t *testing.T) {
 		never    string
 	}{
 		{"default", func(*results.Run) {}, usual,
-			[]string{"Use lua: the fastest", "It is a tie with function.", "It found 1 of them unsafe", "bench run --workload counter", "also counts under crash, expiry and lost-reply"}, "naive reached"},
+			[]string{"lua reached", "It found 1 of them unsafe", "bench run --workload counter", "also counts under crash, expiry and lost-reply"}, "naive reached"},
 		{"sweep", func(r *results.Run) {
 			*r = *reporttest.Run(reporttest.Rivals(), reporttest.Load(1), reporttest.Load(8), reporttest.Load(64))
 		}, "answer safety goodput latency scaling counterexamples code method", []string{"goodput by clients", "The other settings", "8 clients, 1 key"}, "naive reached"},
@@ -80,8 +81,12 @@ func TestEachKindOfRun(t *testing.T) {
 			if got := strings.Join(captures(`<section id="(\w+)"`, page), " "); got != test.sections {
 				t.Errorf("sections are %q, want %q", got, test.sections)
 			}
-			for _, want := range test.says {
-				if !strings.Contains(page, want) {
+			text, says := html.UnescapeString(page), test.says
+			for _, a := range run.Analyze() {
+				says = append(append(says, a.Recommendation.Headline), a.Recommendation.Details...)
+			}
+			for _, want := range says {
+				if !strings.Contains(text, want) {
 					t.Errorf("the page lacks %q", want)
 				}
 			}

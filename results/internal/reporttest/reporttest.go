@@ -107,15 +107,15 @@ func (c Contestant) result(hazard history.Hazard) checker.Result {
 
 func (c Contestant) explore(hazard history.Hazard) results.Exploration {
 	e := results.Exploration{Subject: c.subject(hazard), Result: c.result(hazard), Schedules: 12}
-	switch {
-	case c.Fails == hazard:
+	switch c.Fails {
+	case hazard:
 		e.Transcript = &results.Transcript{Clients: []string{"A", "B"}, File: c.Name + ".json", Debug: "redis-cli " + c.Name, Events: []results.Event{
 			{Client: 0, Kind: results.Called, Text: "add(1)"},
 			{Client: 1, Kind: results.Sent, Text: "GET " + c.Name, Reply: c.Name},
 			{Client: results.Everyone, Kind: results.Struck, Text: "time passes"},
 			{Client: 0, Kind: results.Returned, Text: "add(1) → 1"},
 		}}
-	case c.Fails == history.Contention:
+	case history.Contention:
 		e.Inherited, e.Counterexample = true, nil
 	}
 	return e
