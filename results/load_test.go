@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/results"
 )
 
@@ -59,6 +60,27 @@ func TestLoadTakesFilesAsPeopleSaveThem(t *testing.T) {
 	} {
 		if run, err := results.Load(writeTemp(t, content)); err != nil || run.Cells[0].Ops != 5 {
 			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+// The file was saved by a real run. Never regenerate it: every later version must open it.
+func TestFormatOneStillOpens(t *testing.T) {
+	run, err := results.Load("testdata/format-1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if counts, schedules := run.Totals(); counts.Ops < 4800 || counts.CheckedOps != counts.Ops || schedules == 0 || run.Standing().Verdict != pass {
+		t.Errorf("%+v, %d schedules, %+v", counts, schedules, run.Standing())
+	}
+	lock := run.Analyze()[0]
+	if lock.Recommendation.Strategy != "lua" || lock.Safety("naive").Under(history.Crash).Exploration.Transcript == nil {
+		t.Errorf("got %+v", lock.Recommendation)
+	}
+	for _, cell := range run.Cells {
+		histogram, err := cell.Latency.Histogram()
+		if err != nil || histogram.Percentile(99) != cell.Latency.P99 || len(cell.Repeats) != 6 || cell.Repeats[0].Calibration == nil {
+			t.Errorf("%s: %v", cell.Name(), err)
 		}
 	}
 }

@@ -45,6 +45,9 @@ func Merge(parts []Part) (*Run, error) {
 			merged.StartedAt = part.StartedAt
 		}
 		merged.Time = Time{max(merged.Time.Total, part.Time.Total), max(merged.Time.Checking, part.Time.Checking), max(merged.Time.Exploring, part.Time.Exploring)}
+		merged.ShardsApart = merged.ShardsApart || slices.ContainsFunc(parts, func(other Part) bool {
+			return other.StartedAt.After(part.StartedAt.Add(part.Time.Total))
+		})
 		merged.Bounds = cmp.Or(merged.Bounds, part.Bounds)
 		for _, cell := range part.Cells {
 			if cellsOf[cell.Key()] == nil {

@@ -84,6 +84,19 @@ func TestMergeOfAStoppedShardIsNoPass(t *testing.T) {
 	}
 }
 
+func TestMergeSaysWhenShardsDidNotOverlap(t *testing.T) {
+	for delay, want := range map[time.Duration]bool{time.Second: false, time.Hour: true} {
+		parts := shards()
+		for _, part := range parts {
+			part.Time.Total = time.Minute
+		}
+		parts[1].StartedAt = parts[0].StartedAt.Add(delay)
+		if got := merge(t, parts).ShardsApart; got != want {
+			t.Errorf("after %s: got %v", delay, got)
+		}
+	}
+}
+
 func TestMergeRefuses(t *testing.T) {
 	for want, change := range map[string]func([]results.Part){
 		"shard 3/4 is missing":             func(p []results.Part) { p[0].Shard.Count, p[1].Shard.Count, p[2].Shard.Count = 4, 4, 4 },

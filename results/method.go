@@ -95,6 +95,9 @@ func (r *Run) NotTested() []string {
 	if r.Stopped != "" {
 		sentences = append(sentences, because("Whatever was left when the run stopped", r.Stopped))
 	}
+	if r.ShardsApart {
+		sentences = append(sentences, "All shards at once: some had ended before others began, so the server never carried the summed goodput. --start-at starts them together.")
+	}
 	if len(r.Cells) == 0 {
 		sentences = append(sentences, "Speed: nothing was run under load.")
 	}

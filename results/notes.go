@@ -63,6 +63,9 @@ func FormatErrors(errors map[string]int64) string {
 func FormatDamage(damage []checker.Damage) string {
 	parts := make([]string, len(damage))
 	for i, d := range damage {
+		if noun, rest, found := strings.Cut(d.What, "s "); d.Count == 1 && found && !strings.Contains(noun, " ") {
+			d.What = noun + " " + rest
+		}
 		parts[i] = FormatCount(d.Count) + " " + d.What
 	}
 	return strings.Join(parts, ", ")

@@ -23,7 +23,7 @@ type Group struct {
 	Hazard  history.Hazard
 	// Entries has the contenders first, the winner leading; then the others by goodput; then what did not run.
 	Entries []*Entry
-	// RepeatsNeeded is set where there were too few repeats to tell any contenders apart.
+	// RepeatsNeeded is set where there were too few repeats for any lead to be significant.
 	RepeatsNeeded int
 	alpha         float64
 }
@@ -69,14 +69,13 @@ func (g *Group) Entry(strategy string) *Entry {
 // Tied reports whether the repeats leave open which of two entries is faster.
 // At a fixed rate, where equal goodput is the rule, p99 can still part them.
 func (g *Group) Tied(a, b *Entry) bool {
-	return !g.differ(a.Cell, b.Cell, Goodput) && (g.Setting.Rate == 0 || !g.differ(a.Cell, b.Cell, P99))
+	// With too few repeats for the test, everything would tie. Then only those that overlap do.
+	alpha := max(g.alpha, SmallestPValue(len(a.Repeats), len(b.Repeats))*(1+1e-9))
+	return !differ(a.Cell, b.Cell, Goodput, alpha) && (g.Setting.Rate == 0 || !differ(a.Cell, b.Cell, P99, alpha))
 }
 
 // Ties lists each contender with the slower ones that it is tied with, unless an earlier list has them all.
 func (g *Group) Ties() [][]string {
-	if g.RepeatsNeeded > 0 {
-		return nil
-	}
 	contenders := g.where(func(e *Entry) bool { return e.Contender })
 	var ties [][]string
 	for i, first := range contenders {
@@ -96,10 +95,10 @@ func (g *Group) TiedForFastest() []string {
 	return strategyNames(g.where(func(e *Entry) bool { return e.Front && e != g.Winner() }))
 }
 
-func (g *Group) differ(a, b *Cell, measure func(Speed) float64) bool {
+func differ(a, b *Cell, measure func(Speed) float64, alpha float64) bool {
 	x, y := a.Sample(measure), b.Sample(measure)
 	low, high := min(Median(x), Median(y)), max(Median(x), Median(y))
-	return high > low*(1+tieMargin) && PValue(x, y) <= g.alpha
+	return high > low*(1+tieMargin) && PValue(x, y) <= alpha
 }
 
 func (g *Group) where(keep func(*Entry) bool) []*Entry {
@@ -139,7 +138,7 @@ func (g *Group) rank() {
 	winner := g.Winner()
 	for _, e := range g.Entries {
 		e.Relative = e.Goodput / winner.Goodput
-		e.Front = e == winner || (e.Contender && g.RepeatsNeeded == 0 && g.Tied(winner, e))
+		e.Front = e == winner || (e.Contender && g.Tied(winner, e))
 	}
 }
 
@@ -179,7 +178,7 @@ func (c Change) String() string {
 	if c.Clear {
 		return FormatChange(c.Ratio)
 	}
-	return "~" + FormatChange(c.Ratio)
+	return "~ " + FormatChange(c.Ratio)
 }
 
 // price gives each entry its Cost, in goodput and in p99.
@@ -188,8 +187,8 @@ func (g *Group) price(plain *Group) {
 		if before := plain.Entry(e.Strategy); before != nil && before.Goodput > 0 && e.Measured() {
 			e.Cost = &HazardCost{
 				Plain:   before.Cell,
-				Goodput: Change{e.Goodput / before.Goodput, g.differ(before.Cell, e.Cell, Goodput)},
-				Tail:    Change{ratio(e.Latency.P99, before.Latency.P99), g.differ(before.Cell, e.Cell, P99)},
+				Goodput: Change{e.Goodput / before.Goodput, differ(before.Cell, e.Cell, Goodput, g.alpha)},
+				Tail:    Change{ratio(e.Latency.P99, before.Latency.P99), differ(before.Cell, e.Cell, P99, g.alpha)},
 			}
 		}
 	}

@@ -121,13 +121,14 @@ func (a *Analysis) speed(r reign) string {
 }
 
 func tieSentence(r reign, tied []string) string {
-	switch needed := r.shown().RepeatsNeeded; {
-	case needed > 0:
-		return fmt.Sprintf("The order may be noise: telling a lead from a tie takes --repeat %d or more.", needed)
-	case len(tied) > 0:
-		return fmt.Sprintf("The tie is with %s.", FormatList(tied))
+	var sentences []string
+	if len(tied) > 0 {
+		sentences = append(sentences, fmt.Sprintf("The tie is with %s.", FormatList(tied)))
 	}
-	return ""
+	if needed := r.shown().RepeatsNeeded; needed > 0 {
+		sentences = append(sentences, fmt.Sprintf("The order may be noise: showing a lead takes --repeat %d or more.", needed))
+	}
+	return strings.Join(sentences, " ")
 }
 
 func (a *Analysis) changeSentence(reigns []reign) string {
@@ -159,6 +160,9 @@ func unexploredSentence(s *Safety) string {
 }
 
 func weaknessSentence(s *Safety) string {
+	if contended := s.Under(history.Contention); contended.Verdict == checker.Violation {
+		return fmt.Sprintf("It does not survive contention (%s), with no other hazard at work.", contended.Label())
+	}
 	var failures, sentences []string
 	for _, hazard := range s.With(checker.Violation) {
 		failures = append(failures, fmt.Sprintf("%s (%s)", hazard, s.Under(hazard).Label()))
@@ -201,7 +205,7 @@ func (a *Analysis) priceSentence(r reign) string {
 		price = fmt.Sprintf("at %s a second", FormatNumber(cure.Goodput))
 	case g.Tied(best, cure):
 		price = fmt.Sprintf("at a price too small for this run to tell from noise (%s a second)", FormatNumber(cure.Goodput))
-	case !g.differ(best.Cell, cure.Cell, Goodput):
+	case !differ(best.Cell, cure.Cell, Goodput, g.alpha):
 		price = "with a p99 of " + FormatDuration(cure.Latency.P99)
 	}
 	return fmt.Sprintf("%s survives every hazard tested, %s.", cure.Strategy, price)
@@ -212,7 +216,7 @@ func (a *Analysis) temptationSentence(r reign) string {
 	g := r.shown()
 	best := g.Entry(r.strategy)
 	faster := g.where(func(e *Entry) bool {
-		return e.Safety.Level == Unsafe && e.Goodput > best.Goodput && g.differ(e.Cell, best.Cell, Goodput)
+		return e.Safety.Level == Unsafe && e.Goodput > best.Goodput && differ(e.Cell, best.Cell, Goodput, g.alpha)
 	})
 	if len(faster) == 0 {
 		return ""

@@ -25,8 +25,10 @@ type Run struct {
 	Machine Machine  `json:"machine"`
 	Shard   *Shard   `json:"shard,omitempty"`
 	// Merged is the number of shards that were joined into this run. Settings are then those of one shard.
-	Merged int  `json:"merged_shards,omitempty"`
-	Time   Time `json:"time_ns"`
+	Merged int `json:"merged_shards,omitempty"`
+	// ShardsApart means that some of them had ended before others began.
+	ShardsApart bool `json:"shards_apart,omitempty"`
+	Time        Time `json:"time_ns"`
 	// Stopped says why the run ended before all its work was done.
 	Stopped string `json:"stopped,omitempty"`
 	// Bounds is absent when nothing was explored.

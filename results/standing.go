@@ -22,7 +22,7 @@ type Standing struct {
 func (s Standing) Summary() string {
 	switch s.Verdict {
 	case checker.Violation:
-		return Plural(len(s.Broken), "claim") + " broke."
+		return "Not every claim held."
 	case checker.Undecided:
 		return "No claim broke, but the run is undecided."
 	}
@@ -35,17 +35,13 @@ func (r *Run) Standing() Standing {
 	decided := false
 	for _, safety := range r.safeties() {
 		name := safety.Strategy.Workload + "/" + safety.Strategy.Name
-		for _, f := range safety.Findings {
-			decided = decided || f.Verdict == checker.Pass || f.Verdict == checker.Violation
-			switch {
-			case f.Claimed && f.Verdict == checker.Violation:
-				s.Broken = append(s.Broken, because(fmt.Sprintf("%s claims to survive %s, and does not", name, f.Hazard), f.Explanation))
-			case f.Claimed && f.Verdict == checker.Undecided:
-				s.Undecided = append(s.Undecided, because(fmt.Sprintf("%s claims to survive %s, which is undecided", name, f.Hazard), f.Explanation))
-			case f.erred != nil:
-				s.Undecided = append(s.Undecided, because(name+" met errors that no hazard explains", f.erred.Explanation))
-			}
+		s.Broken = append(s.Broken, safety.claimsThatEnd(checker.Violation, name, "and does not")...)
+		undecided := safety.claimsThatEnd(checker.Undecided, name, "which is undecided")
+		if i := slices.IndexFunc(safety.Findings, func(f Finding) bool { return f.erred != nil }); i >= 0 && len(undecided) == 0 {
+			undecided = []string{because(name+" met errors that no hazard explains", safety.Findings[i].erred.Explanation)}
 		}
+		s.Undecided = append(s.Undecided, undecided...)
+		decided = decided || len(safety.With(checker.Pass))+len(safety.With(checker.Violation)) > 0
 	}
 	if r.Stopped != "" {
 		s.Undecided = append(s.Undecided, because("The run stopped early", r.Stopped))
@@ -62,6 +58,21 @@ func (r *Run) Standing() Standing {
 		s.Verdict = checker.Pass
 	}
 	return s
+}
+
+// claimsThatEnd has a sentence for the claims with this verdict, naming together those with the same grounds.
+func (s *Safety) claimsThatEnd(verdict checker.Verdict, name, outcome string) []string {
+	var grounds []string
+	hazards := map[string][]history.Hazard{}
+	for _, f := range s.Findings {
+		if f.Claimed && f.Verdict == verdict {
+			grounds, hazards[f.Explanation] = appendNew(grounds, f.Explanation), append(hazards[f.Explanation], f.Hazard)
+		}
+	}
+	for i, reason := range grounds {
+		grounds[i] = because(fmt.Sprintf("%s claims to survive %s, %s", name, FormatList(hazards[reason]), outcome), reason)
+	}
+	return grounds
 }
 
 // Claims reports whether the subject's strategy claims to survive its hazard.

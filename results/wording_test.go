@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/results"
 )
 
@@ -25,6 +26,7 @@ func TestWording(t *testing.T) {
 		{results.FormatChange(0.999), "0%"},
 		{results.FormatChange(3.52), "×3.5"},
 		{results.Plural(1, "key") + ", " + results.Plural(2000, "strategy"), "1 key, 2,000 strategies"},
+		{results.FormatDamage([]checker.Damage{{Count: 1, What: "units oversold"}, {Count: 2, What: "hits lost"}}), "1 unit oversold, 2 hits lost"},
 		{results.Sentence("the key has no expiry"), "The key has no expiry."},
 		{results.Sentence("add(1) was lost."), "add(1) was lost."},
 		{results.Printable("é\x1b[2J\n\u202e\u0085"), `é\x1b[2J\n\u202e\u0085`},

@@ -79,6 +79,11 @@ func TestGate(t *testing.T) {
 		{"made wrong", func(_, r run) { r.Cells[lua].Verdict = checker.Violation }, "verdict"},
 		{"made wrong, and the claim dropped", func(_, r run) { r.Cells[lua].Verdict, r.Strategies[lua].Claims = checker.Violation, nil }, "verdict"},
 		{"made wrong for exploration", func(_, r run) { r.Explorations[luaUnderCrash].Verdict = checker.Violation }, "verdict"},
+		{"made wrong under every hazard", func(_, r run) {
+			for i := range r.Explorations {
+				r.Explorations[i].Verdict = checker.Violation
+			}
+		}, "verdict"},
 		{"made undecided", func(_, r run) { r.Cells[lua].Verdict = checker.Undecided }, "verdict"},
 		{"mended", func(_, r run) { r.Explorations[racyExplore].Verdict = checker.Pass }, pass},
 		{"still undecided", func(a, b run) { a.Cells[lua].Verdict, b.Cells[lua].Verdict = checker.Undecided, checker.Undecided }, undecided},

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/results"
 )
 
@@ -37,10 +38,13 @@ func (c *comparison) judgeVerdicts() (passed []pair) {
 		explorations[e.Subject] = e.Result
 	}
 	for _, before := range c.before.Explorations {
-		if after, found := explorations[before.Subject]; found {
-			c.judge(place{Subject: before.Subject}, before.Verdict, after)
-		} else {
+		switch after, found := explorations[before.Subject]; {
+		case !found:
 			c.vanished(place{Subject: before.Subject}, before.Verdict)
+		case after.Verdict == checker.Violation && c.lostToContention(before.Subject):
+			c.Verdicts++ // every hazard then fails with it, which is one regression and not seven
+		default:
+			c.judge(place{Subject: before.Subject}, before.Verdict, after)
 		}
 		delete(explorations, before.Subject)
 	}
@@ -54,6 +58,12 @@ func (c *comparison) judgeVerdicts() (passed []pair) {
 		c.undecided("No verdict could be compared: the old run skipped everything.")
 	}
 	return passed
+}
+
+// lostToContention reports whether the strategy's exploration under contention has been found to have regressed.
+func (c *comparison) lostToContention(subject results.Subject) bool {
+	subject.Hazard = history.Contention
+	return slices.ContainsFunc(c.Regressions, func(f Finding) bool { return f.Subject == subject && f.Setting == nil && f.Kind == KindVerdict })
 }
 
 func (c *comparison) vanished(at place, was checker.Verdict) {
