@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -70,7 +71,7 @@ func decode(data []byte) (*Run, error) {
 	case outline.Format > Format:
 		return nil, fmt.Errorf("format %d is newer than format %d, which this version reads: upgrade bench", outline.Format, Format)
 	case err != nil || outline.Format < 1:
-		return nil, errors.New(`not an atombench result: it has no "format" number`)
+		return nil, errors.New(`not an atombench result: it has no whole number as its "format"`)
 	case outline.Cells == nil && outline.Explorations == nil:
 		return nil, errors.New(`not an atombench result: it has no "cells" or "explorations"`)
 	case decoder.More():
@@ -80,6 +81,8 @@ func decode(data []byte) (*Run, error) {
 	err = json.Unmarshal(data, &run)
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return nil, fmt.Errorf("line %d: %s cannot be a JSON %s", lineAt(data, mistyped.Offset), mistyped.Field, mistyped.Value)
+	} else if _, ok := errors.AsType[*time.ParseError](err); ok {
+		return nil, errors.New("started_at is not a time such as 2030-01-02T15:04:05Z")
 	} else if err != nil {
 		return nil, err
 	}
