@@ -37,6 +37,7 @@ With no command it does "bench run". With no address it starts a private server.
 		newCompareCommand(),
 		newMergeCommand(),
 		newCleanCommand(),
+		newProbeCommand(),
 	)
 	return root
 }
