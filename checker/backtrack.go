@@ -12,19 +12,23 @@ const unlimited = math.MaxInt
 
 // limits cut a backtracking attempt short. One that meets none of them is exhaustive.
 type limits struct {
-	// effort is how many placements it may try.
-	effort int
 	// unknowns is how many unknown operations it may place in a row.
 	unknowns int
 	// width is how many different answered operations it may try in one place.
 	width int
+	// quarters is how far down the writes in flight it may look.
+	quarters int
 }
+
+var noLimits = limits{unlimited, unlimited, 4}
 
 // position is all that an order's future depends on.
 type position[S comparable] struct {
 	fingerprint [2]uint64
 	state       S
-	unknowns    int
+	// run is how many unknowns the order ends in.
+	run int
+	limits
 }
 
 // backtracker extends an order past a deadline by depth-first search.
@@ -34,9 +38,13 @@ type backtracker[S comparable] struct {
 	memory int64
 
 	limits
-	goal  int64
-	seen  map[position[S]]struct{}
-	depth int
+	// effort is how many more placements it may try.
+	effort int
+	goal   int64
+	// deadEnds are the positions from which a goal could not be reached, and so
+	// neither can a later one. The value says whether a limit hid anything there.
+	deadEnds map[position[S]]bool
+	depth    int
 	// curtailed is set when a limit hid some orders, and err when a budget ran out.
 	curtailed bool
 	err       error
@@ -53,12 +61,11 @@ const (
 )
 
 // attempt looks for a way to place everything that returned by goal. On failure the order is as it was.
-func (b *backtracker[S]) attempt(goal int64, within limits) bool {
-	b.limits, b.goal, b.curtailed = within, goal, false
-	if b.seen == nil || len(b.seen) > 64 {
-		b.seen = map[position[S]]struct{}{}
+func (b *backtracker[S]) attempt(goal int64, within limits, effort int) bool {
+	b.limits, b.effort, b.goal, b.curtailed = within, effort, goal, false
+	if b.deadEnds == nil {
+		b.deadEnds = map[position[S]]bool{}
 	}
-	clear(b.seen)
 	length, state := len(b.placed), b.state
 	if b.descend(0) {
 		return true
@@ -157,21 +164,30 @@ func (b *backtracker[S]) descend(run int) bool {
 		run = 0
 	}
 	b.effort -= len(b.placed) - length
-	if _, doomed := b.victim(b.state, -1); doomed || !b.firstVisit(run) {
+	if _, doomed := b.victim(b.state, -1); doomed {
 		return false
 	}
-	return b.tryWrites() || b.trySkipping() || b.tryUnknowns(run)
-}
-
-func (b *backtracker[S]) firstVisit(run int) bool {
-	here := position[S]{b.fingerprint, b.model.canonical(b.state), run}
-	before := len(b.seen)
-	b.seen[here] = struct{}{}
-	used := int64(len(b.seen))*int64(unsafe.Sizeof(here))*positionOverhead + int64(b.depth)*frameBytes
+	here := position[S]{b.fingerprint, b.model.canonical(b.state), run, b.limits}
+	if curtailed, dead := b.deadEnds[here]; dead {
+		b.curtailed = b.curtailed || curtailed
+		return false
+	}
+	// Entered at once, since reusable unknowns can lead in a circle.
+	b.deadEnds[here] = false
+	used := int64(len(b.deadEnds))*int64(unsafe.Sizeof(here))*positionOverhead + int64(b.depth)*frameBytes
 	if b.err == nil && (used > b.memory || b.depth > maxDepth) {
 		b.err = errMemory
 	}
-	return len(b.seen) > before
+	before := b.curtailed
+	b.curtailed = false
+	found := b.tryWrites() || b.trySkipping() || b.tryUnknowns(run)
+	if found || b.curtailed && b.exhausted() {
+		delete(b.deadEnds, here)
+	} else if b.curtailed {
+		b.deadEnds[here] = true
+	}
+	b.curtailed = b.curtailed || before
+	return found
 }
 
 func (b *backtracker[S]) exhausted() bool {
@@ -185,7 +201,7 @@ func (b *backtracker[S]) exhausted() bool {
 func (b *backtracker[S]) tryWrites() bool {
 	tried := 0
 	for i := 0; i < len(b.writes) && !b.exhausted(); i++ {
-		if tried == b.width {
+		if tried == b.width || i > len(b.writes)*b.quarters/4 {
 			b.curtailed = true
 			break
 		}

@@ -13,6 +13,8 @@ import (
 const (
 	// confirmSteps bounds each question to porcupine, whose time is exponential in the operations in flight.
 	confirmSteps = 30_000
+	// pendingShown is how many other writes in flight a counterexample shows.
+	pendingShown = 4
 	unexplained  = "not linearizable"
 )
 
@@ -28,7 +30,7 @@ type excerpt[S comparable] struct {
 
 // accuse turns the search's proof into a violation. Porcupine must not find an
 // order in the proof's window, and must reject the excerpt that is shown.
-func (s *search[S]) accuse(job keyJob, proof *window[S]) Result {
+func (s *search[S]) accuse(proof *window[S]) Result {
 	if legal, _ := s.model.askPorcupine(s.ctx, proof, s.memory, confirmSteps); legal {
 		return undecided(errDisagreement)
 	}
@@ -36,7 +38,7 @@ func (s *search[S]) accuse(job keyJob, proof *window[S]) Result {
 	s.extend(clash)
 	for _, e := range s.excerpts(culprit) {
 		if s.rejects(e, culprit) {
-			return s.present(job, s.withoutReads(e, culprit), culprit)
+			return s.present(s.withoutReads(e, culprit), culprit)
 		}
 	}
 	return undecided(cmp.Or(s.ctx.Err(), errDisagreement))
@@ -44,7 +46,10 @@ func (s *search[S]) accuse(job keyJob, proof *window[S]) Result {
 
 // excerpts lists what might show the violation, the clearest first.
 func (s *search[S]) excerpts(culprit *Op) (all []excerpt[S]) {
-	span := func(from, to int) { all = append(all, excerpt[S]{s.stateAt(from), s.placed[from:to]}) }
+	span := func(from, to int) {
+		placements := slices.DeleteFunc(slices.Clone(s.placed[from:to]), func(p placement) bool { return p.skipped })
+		all = append(all, excerpt[S]{s.stateAt(from), placements})
+	}
 	// doomedBy is the placement that made the culprit impossible, if one did.
 	doomedBy := sort.Search(len(s.placed)+1, func(n int) bool { return s.model.outlook(s.stateAt(n), culprit) == Doomed }) - 1
 	if doomedBy >= 0 && doomedBy < len(s.placed) {
@@ -104,7 +109,7 @@ func (s *search[S]) withoutReads(e excerpt[S], culprit *Op) excerpt[S] {
 	return e
 }
 
-func (s *search[S]) present(job keyJob, e excerpt[S], culprit *Op) Result {
+func (s *search[S]) present(e excerpt[S], culprit *Op) Result {
 	var (
 		ops    []*Op
 		afters []string
@@ -114,13 +119,39 @@ func (s *search[S]) present(job keyJob, e excerpt[S], culprit *Op) Result {
 		state = s.after(state, p)
 		ops, afters = append(ops, &s.ops[p.op]), append(afters, s.model.describe(state))
 	}
-	example := job.show(append(ops, culprit))
+	// Where the culprit only lacks a fitting state, the reader will ask what else might have led to one.
+	if s.model.outlook(state, culprit) != Doomed {
+		for _, write := range s.writes[:min(len(s.writes), pendingShown)] {
+			if op := &s.ops[write.op]; op != culprit {
+				ops = append(ops, op)
+			}
+		}
+	}
+	example := s.job.show(append(ops, culprit))
+	for i := len(afters); i < len(ops); i++ {
+		example.Ops[i].Pending = true
+	}
 	example.Start = s.model.describe(e.start)
 	for i, after := range afters {
 		example.Ops[i].After = after
 	}
+	return s.violation(example, state, culprit)
+}
+
+// accusePair reports an operation that can come neither before nor after another.
+func (s *search[S]) accusePair(first, culprit *Op) Result {
+	state, _ := s.model.Anchor(first)
+	if !s.rejectsAsIs(excerpt[S]{start: state}, culprit) {
+		return undecided(cmp.Or(s.ctx.Err(), errDisagreement))
+	}
+	example := s.job.show([]*Op{first, culprit})
+	example.Ops[0].After = s.model.describe(state)
+	return s.violation(example, state, culprit)
+}
+
+func (s *search[S]) violation(example *Counterexample, state S, culprit *Op) Result {
 	result := Result{Verdict: Violation, Counterexample: example, Harm: unexplained,
-		Explanation: fmt.Sprintf("no order of the other operations explains client %d's %s", culprit.Client, job.describe(culprit))}
+		Explanation: fmt.Sprintf("no order of the other operations explains client %d's %s", culprit.Client, s.job.describe(culprit))}
 	if s.model.Explain != nil {
 		result.Harm, result.Explanation = s.model.Explain(state, culprit)
 	}

@@ -53,8 +53,41 @@ func (s *search[S]) following(anchor *Op, start S, until int64) *window[S] {
 			w.add(s.model, op, until, op.Call <= anchor.Return)
 		}
 	}
-	return w
+	return w.withFewUnknowns(anchor)
 }
+
+// withFewUnknowns keeps the oldest of each kind of unknown, which can stand for
+// the others once it is reusable. Those called before the anchor all become as
+// old as the first, and clients that achieve nothing in the window count as one.
+func (w *window[S]) withFewUnknowns(anchor *Op) *window[S] {
+	active := map[int32]bool{anchor.Client: true}
+	for i := range w.ops {
+		if w.ops[i].Outcome == history.OK {
+			active[w.ops[i].Client] = true
+		}
+	}
+	few, kept := &window[S]{start: w.start}, map[Op]bool{}
+	for i, op := range w.ops {
+		if op.Outcome == history.Unknown {
+			if !active[op.Client] {
+				op.Client = bystander
+			}
+			like := Op{Kind: op.Kind, Arg: op.Arg, Client: op.Client}
+			if kept[like] {
+				continue
+			}
+			// Only while that keeps the window in order of call.
+			if kept[like] = true; len(few.ops) == len(kept)-1 && op.Call < anchor.Call {
+				op.Call = w.ops[0].Call
+			}
+		}
+		few.ops, few.optional = append(few.ops, op), append(few.optional, w.optional[i])
+	}
+	return few
+}
+
+// bystander is a client number that no history uses.
+const bystander = -1
 
 // tail cuts out the end of the order with all that could follow it, until everything now in flight has returned.
 func (s *search[S]) tail() *window[S] {

@@ -43,7 +43,9 @@ type Model[S comparable] struct {
 	// Outlook hints at what can become of an answered op from s on.
 	Outlook func(s S, op *Op) Outlook
 	// Anchor hints at a state that allows all that can follow op, whatever came
-	// before it. A violation can then be proven without the past.
+	// before it. A violation can then be proven without the past. It also hints
+	// that an unknown allows no less for being called earlier, and that its
+	// client matters only to what that same client is granted.
 	Anchor func(op *Op) (S, bool)
 }
 

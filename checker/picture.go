@@ -23,7 +23,7 @@ func (c *Counterexample) WritePicture(w io.Writer) error {
 		Init: func() any { return 0 },
 		Step: func(placed, index, _ any) (bool, any) {
 			i := index.(int)
-			return placed == index && !c.Ops[i].Culprit, i + 1
+			return placed == index && !c.Ops[i].Culprit && !c.Ops[i].Pending, i + 1
 		},
 		DescribeOperation: func(index, _ any) string { return c.Ops[index.(int)].String() },
 		// Porcupine puts states into its tooltips as raw HTML.

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-
-	"github.com/atombench/atombench/history"
 )
 
 // search looks for a legal order of one key's operations.
@@ -15,28 +13,40 @@ import (
 // stays near the trouble, and the cost of a history is linear in its length.
 type search[S comparable] struct {
 	backtracker[S]
+	job keyJob
 	// guesses are the lengths of the order before each placement that had alternatives.
 	guesses []int32
 	noted   int
+	// lastRepair is how long the order was then.
+	lastRepair int
 	// longest is the duration of the longest answered operation, once it has been needed.
 	longest uint64
 }
 
-// baseEffort is the effort of the first level of repairs. Each level has four times that of the last.
-const baseEffort = 2000
+// The placements that the first level of repairs may try, and the guesses that
+// it may take back. Each level has four times those of the last.
+const (
+	baseEffort = 2000
+	baseReach  = 16
+)
+
+// When dead ends are forgotten: after that many placements with no trouble, or above that many of them.
+const (
+	forgetAfter = 256
+	forgetAbove = 1 << 17
+)
 
 var errBrief = errors.New("no counterexample was found quickly")
 
+func newSearch[S comparable](ctx context.Context, m *Model[S], w window[S], job keyJob) *search[S] {
+	return &search[S]{job: job, backtracker: backtracker[S]{order: newOrder(m, w), ctx: ctx, memory: job.memory}}
+}
+
 func (m *Model[S]) guided(ctx context.Context, job keyJob) Result {
-	s := &search[S]{backtracker: backtracker[S]{
-		order: newOrder(m, window[S]{start: m.Init, ops: job.ops}), ctx: ctx, memory: job.memory,
-	}}
+	s := newSearch(ctx, m, window[S]{start: m.Init, ops: job.ops}, job)
 	for s.advance(); !s.complete(); s.advance() {
-		switch proof := s.repair(job.brief); {
-		case proof != nil:
-			return s.accuse(job, proof)
-		case s.err != nil:
-			return undecided(s.err)
+		if result, repaired := s.repair(); !repaired {
+			return result
 		}
 	}
 	if err := m.certify(ctx, job.ops, s.placed); err != nil {
@@ -45,45 +55,66 @@ func (m *Model[S]) guided(ctx context.Context, job keyJob) Result {
 	return Result{Verdict: Pass}
 }
 
-// repair gets the order past the operation that it is stuck on, or returns a
-// window that has no legal order, or runs out of budget.
-func (s *search[S]) repair(brief bool) *window[S] {
+// repair gets the order past the operation that it is stuck on, or else says why it cannot.
+func (s *search[S]) repair() (why Result, repaired bool) {
+	// Dead ends far behind will not be met again.
+	if len(s.placed)-s.lastRepair > forgetAfter || len(s.deadEnds) > forgetAbove {
+		s.deadEnds = nil
+	}
+	s.lastRepair = len(s.placed)
 	goal := s.deadline()
+	if s.nudge(goal) {
+		return why, true
+	}
 	for level := 0; s.err == nil; level++ {
-		if brief && level > 1 {
-			s.err = errBrief
-			break
-		}
+		effort, reach := baseEffort<<(2*level), baseReach<<(2*level)
 		for _, within := range s.portfolio(level) {
-			for back := 0; back <= 16<<(2*level) && s.err == nil; back = max(4, 4*back) {
-				found, fromStart := s.redo(back, goal, within)
-				if found {
-					return nil
+			for back, fromStart := 0, false; back <= reach && !fromStart && s.affords(back, effort); back = max(4, 4*back) {
+				if repaired, fromStart = s.redo(back, goal, within, effort); repaired {
+					return why, true
 				}
 				if fromStart && !s.curtailed && s.err == nil {
-					return s.tail()
-				}
-				if fromStart {
-					break
+					return s.accuse(s.tail()), false
 				}
 			}
 		}
-		if proof := s.refute(level); proof != nil {
-			return proof
+		if level == 0 {
+			if first, second := s.clash(); first != nil {
+				return s.accusePair(first, second), false
+			}
+		}
+		if why, refuted := s.refute(reach, 4*effort); refuted {
+			return why, false
+		}
+		if s.job.brief {
+			s.err = errBrief
 		}
 	}
-	return nil
+	return undecided(s.err), false
+}
+
+// nudge tries a small repair with only the writes that return soonest. One that
+// returns late is probably not yet applied, and would be missed when its turn comes.
+func (s *search[S]) nudge(goal int64) bool {
+	const effort, crowded = 400, 4
+	for quarters := 1; quarters <= 2 && len(s.writes) > crowded; quarters++ {
+		for back := 0; back <= 4 && s.affords(back, effort); back += 4 {
+			if found, _ := s.redo(back, goal, limits{0, unlimited, quarters}, effort); found {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // portfolio lists the limits to try at a level, the most frugal with unknowns
 // first: one spent where it was not needed may be missed much later.
 func (s *search[S]) portfolio(level int) (all []limits) {
-	effort := baseEffort << (2 * level)
 	for _, unknowns := range []int{0, 1, 2, unlimited} {
-		all = append(all, limits{effort, unknowns, unlimited})
-		if level > 0 {
-			// A narrow attempt reaches far back, where a wide one drowns in reorderings.
-			all = append(all, limits{effort, unknowns, 1})
+		all = append(all, limits{unknowns, unlimited, noLimits.quarters})
+		if level > 0 && s.model.Choices > 1 {
+			// A wrong choice can lie far back, where a wide attempt drowns in reorderings.
+			all = append(all, limits{unknowns, 1, noLimits.quarters})
 		}
 		if s.pool.classes == 0 {
 			break
@@ -92,22 +123,31 @@ func (s *search[S]) portfolio(level int) (all []limits) {
 	return all
 }
 
-// redo takes back that many guesses and searches from there. On failure the order is as it was.
-func (s *search[S]) redo(back int, goal int64, within limits) (found, fromStart bool) {
+// before is the length of the order without that many guesses, and how many it then keeps.
+func (s *search[S]) before(back int) (length, kept int) {
 	for ; s.noted < len(s.placed); s.noted++ {
 		if s.placed[s.noted].guessed {
 			s.guesses = append(s.guesses, int32(s.noted))
 		}
 	}
-	kept := max(len(s.guesses)-back, 0)
-	length := len(s.placed)
-	if kept < len(s.guesses) {
-		length = int(s.guesses[kept])
+	if kept = max(len(s.guesses)-back, 0); kept < len(s.guesses) {
+		return int(s.guesses[kept]), kept
 	}
+	return len(s.placed), kept
+}
+
+// affords reports whether merely retracing that many guesses leaves most of the effort for searching.
+func (s *search[S]) affords(back, effort int) bool {
+	length, _ := s.before(back)
+	return s.err == nil && len(s.placed)-length <= effort/4
+}
+
+// redo takes back that many guesses and searches from there. On failure the order is as it was.
+func (s *search[S]) redo(back int, goal int64, within limits, effort int) (found, fromStart bool) {
+	length, kept := s.before(back)
 	undone := slices.Clone(s.placed[length:])
 	s.cutTo(length, s.stateAt(length))
-	within.effort += 4 * len(undone)
-	if s.attempt(goal, within) {
+	if s.attempt(goal, within, effort) {
 		s.guesses, s.noted = s.guesses[:kept], length
 		return true, kept == 0
 	}
@@ -128,38 +168,4 @@ func (s *search[S]) culprit() (culprit *Op, clash []placement) {
 		}
 	}
 	return &s.ops[due], nil
-}
-
-// refute looks for a short stretch before the culprit that has no legal order
-// whatever came before it. It forgets which unknowns were spent, and so may
-// miss a violation, but never invents one.
-func (s *search[S]) refute(level int) *window[S] {
-	if s.model.Anchor == nil {
-		return nil
-	}
-	culprit, _ := s.culprit()
-	limit := 16 << (2 * level)
-	for i, anchors, next := len(s.placed)-1, 0, 1; i >= 0 && next <= limit && s.err == nil; i-- {
-		anchor := &s.ops[s.placed[i].op]
-		if !anchor.Outcome.Answered() || anchor.Return >= culprit.Call {
-			continue
-		}
-		start, known := s.model.Anchor(anchor)
-		if !known {
-			continue
-		}
-		if anchors++; anchors < next {
-			continue
-		}
-		next *= 4
-		w := s.following(anchor, start, s.horizon(culprit.Return, anchors-1))
-		local := backtracker[S]{order: newOrder(s.model, *w), ctx: s.ctx, memory: s.memory}
-		local.pool.reusable = true
-		found := local.attempt(history.Never, limits{16 * baseEffort << (2 * level), unlimited, unlimited})
-		if !found && !local.curtailed && local.err == nil {
-			return w
-		}
-		s.err = s.ctx.Err()
-	}
-	return nil
 }

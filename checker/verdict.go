@@ -85,6 +85,8 @@ type Shown struct {
 	Text string `json:"text"`
 	// After describes the state that it left, where it could take effect.
 	After string `json:"after,omitempty"`
+	// Pending marks another write in flight, which does not help in any place.
+	Pending bool `json:"pending,omitempty"`
 	// Culprit marks the operation that no order explains.
 	Culprit bool `json:"culprit,omitempty"`
 }

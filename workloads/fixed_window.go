@@ -104,8 +104,11 @@ func auditWindows(rules history.Rules, admitted []*history.Op, _ []history.Op) *
 	if worst == 0 {
 		return nil
 	}
+	// The evidence is the last window's earliest possible opener, and its last few admissions.
+	end = endOf(opener, rules.WindowMS, rules)
+	inside := slices.DeleteFunc(slices.Clone(admitted), func(op *history.Op) bool { return end.mayBeOver(op) || op == opener })
 	return &checker.Finding{
-		Harm: overLimit, Evidence: []*history.Op{opener}, Damage: []checker.Damage{{Count: worst, What: hitsOverLimit}},
+		Harm: overLimit, Evidence: append([]*history.Op{opener}, inside[max(len(inside)-5, 0):]...), Damage: []checker.Damage{{Count: worst, What: hitsOverLimit}},
 		Sentence: fmt.Sprintf("%d hits were admitted in the time of %d windows, over the limit of %d each", worst+worstWindows*rules.Limit, worstWindows, rules.Limit),
 	}
 }

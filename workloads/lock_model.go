@@ -138,7 +138,7 @@ func describeLock(s lockState) string {
 	switch s.depth {
 	case 0:
 		return "lock free"
-	case 1:
+	case 1, anyDepth:
 		return fmt.Sprint("held by client ", s.holder)
 	}
 	return fmt.Sprintf("held by client %d, %d deep", s.holder, s.depth)

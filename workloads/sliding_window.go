@@ -24,8 +24,8 @@ func slidingWindow() *Workload {
 type admissions struct {
 	count int64
 	// froms and untils hold the latest endings, at most limit of them.
-	froms, untils *heap
-	// fingerprint identifies the set, where the heaps depend on the order too.
+	froms, untils latest
+	// fingerprint identifies the set, where their layout depends on the order too.
 	fingerprint uint64
 }
 
@@ -38,8 +38,8 @@ func slidingModel(rules history.Rules, _ []history.Op) checker.Judge {
 			case isTTL(op):
 				return s, true
 			case op.Outcome == history.Refused:
-				return s, full && op.Call <= s.untils.least
-			case full && op.Return < s.froms.least:
+				return s, full && op.Call <= s.untils.least()
+			case full && op.Return < s.froms.least():
 				return s, false
 			}
 			end := endOf(op, rules.WindowMS, rules)
@@ -60,41 +60,6 @@ func explainHit(rules history.Rules, op *history.Op) (harm, sentence string) {
 		return turnedAway, fmt.Sprintf("client %d was turned away while the window had room (limit %d)", op.Client, rules.Limit)
 	}
 	return overLimit, fmt.Sprintf("client %d was admitted to a window that was already full (limit %d)", op.Client, rules.Limit)
-}
-
-// heap is a leftist heap that is never changed in place, so that states can share it.
-type heap struct {
-	least       int64
-	rank        int
-	left, right *heap
-}
-
-// with adds a value. A full heap then drops its least.
-func (h *heap) with(value int64, full bool) *heap {
-	if full {
-		if value <= h.least {
-			return h
-		}
-		h = merge(h.left, h.right)
-	}
-	return merge(h, &heap{least: value, rank: 1})
-}
-
-func merge(a, b *heap) *heap {
-	if a == nil || b == nil {
-		return cmp.Or(a, b)
-	}
-	if b.least < a.least {
-		a, b = b, a
-	}
-	left, right := a.left, merge(a.right, b)
-	if left == nil {
-		return &heap{a.least, 1, right, nil}
-	}
-	if left.rank < right.rank {
-		left, right = right, left
-	}
-	return &heap{a.least, right.rank + 1, left, right}
 }
 
 // auditCrowding finds more than limit admissions that surely lie within one window.

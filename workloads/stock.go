@@ -92,6 +92,8 @@ var stockModel = &checker.Model[item]{
 	Describe: func(s item) string {
 		if !s.exists {
 			return "item missing"
+		} else if s.vague {
+			return fmt.Sprint(s.available, " available")
 		}
 		return fmt.Sprintf("%d available, %d reserved", s.available, s.reserved)
 	},

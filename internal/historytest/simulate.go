@@ -30,6 +30,13 @@ type Shape struct {
 	Late float64
 }
 
+// OrUsual fills in the workload, and what the shape leaves out with what a benchmark on loopback has.
+func (s Shape) OrUsual(workload string, ops int) Shape {
+	s.Workload, s.Ops, s.Clients = workload, cmp.Or(s.Ops, ops), cmp.Or(s.Clients, 64)
+	s.Latency, s.Lease = cmp.Or(s.Latency, 500*time.Microsecond), cmp.Or(s.Lease, workloads.MinDuration)
+	return s
+}
+
 type pending struct {
 	op     history.Op
 	effect int64
@@ -103,24 +110,4 @@ func (s Shape) recorded(r *rand.Rand, op history.Op) history.Op {
 		op.Value, op.HasValue, op.Reserved, op.HasReserved = 0, false, 0, false
 	}
 	return op
-}
-
-// Damage changes one operation of a history, which usually makes it illegal.
-func Damage(r *rand.Rand, h *history.History) {
-	i := r.IntN(len(h.Ops))
-	switch op := &h.Ops[i]; {
-	case r.IntN(4) == 0 && len(h.Ops) > 1:
-		h.Ops = slices.Delete(h.Ops, i, i+1)
-	case r.IntN(4) == 0 && op.Outcome.Answered():
-		other := h.Ops[r.IntN(len(h.Ops))].Call
-		op.Call, op.Return = other, other+(op.Return-op.Call)/2
-	case op.HasValue:
-		op.Value += []int64{-2, -1, 1, 2}[r.IntN(4)]
-	case op.Outcome == history.OK:
-		op.Outcome = history.Refused
-	case op.Outcome == history.Refused:
-		op.Outcome = history.OK
-	default:
-		op.Outcome, op.Return = history.Failed, op.Call
-	}
 }

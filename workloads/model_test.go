@@ -1,0 +1,126 @@
+package workloads_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/workloads"
+)
+
+// parse reads operations written as "client op arg call return outcome [value [reserved]]", in milliseconds, between semicolons.
+func parse(t *testing.T, header, ops string) *history.History {
+	t.Helper()
+	file := `{"format": 1, ` + header + "}\n"
+	for op := range strings.SplitSeq(ops, ";") {
+		f := append(strings.Fields(op), "null", "null")
+		file += fmt.Sprintf(`{"client":%s,"key":"k","op":%q,"arg":%s,"call":%s000000,"return":%s000000,"outcome":%q,"value":%s,"reserved":%s}`+"\n",
+			f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7])
+	}
+	h, err := history.Read("test", strings.NewReader(file), workloads.SchemaFor)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return h
+}
+
+func TestVerdicts(t *testing.T) {
+	const (
+		counter   = `"workload": "counter"`
+		stock     = `"workload": "stock"`
+		lock      = `"workload": "lock"`
+		reentrant = `"workload": "reentrant-lock"`
+		sliding   = `"workload": "sliding-window", "limit": 2, "window_ms": 100`
+		fixed     = `"workload": "fixed-window", "limit": 2, "window_ms": 100`
+		visit     = `"workload": "first-visit"`
+		held      = "1 acquire 100 10 20 ok;"
+		stocked   = "1 init 2 1 2 ok;"
+	)
+	// want is "pass", "undecided" or a harm, and then any damage.
+	tests := []struct{ name, header, ops, want string }{
+		{"equal times are concurrent", counter, "1 add 1 1 2 ok 2; 2 add 1 2 3 ok 1", "pass"},
+		{"a stale read", counter, "1 add 1 1 2 ok 1; 2 read 0 3 4 ok 0; 2 read 0 5 6 ok 1", "lost update"},
+		{"a lost increment", counter, "1 add 1 1 4 ok 1; 2 add 1 2 3 ok 1; 1 read 0 5 6 ok 1", "lost update: 1 increments lost"},
+		{"an add applied twice", counter, "1 add 3 1 2 ok; 1 read 0 5 6 ok 6", "counted twice: 3 increments counted twice"},
+		{"a value from the future", counter, "1 read 0 1 2 ok 5; 1 add 5 3 4 ok; 1 read 0 5 6 ok 5", "counted twice"},
+		{"an unknown applies late", counter, "1 add 5 1 2 unknown; 2 add 1 3 4 ok 1; 2 read 0 900 901 ok 6", "pass"},
+		{"an unknown applies in part", counter, "1 add 5 1 2 unknown; 2 add 1 3 4 ok 1; 2 read 0 5 6 ok 3", "wrong reply"},
+		{"an unknown is undone", counter, "1 add 5 1 2 unknown; 2 add 1 3 4 ok 6; 2 read 0 5 6 ok 1", "lost update"},
+		{"a failed add applies", counter, "1 add 5 1 2 failed; 2 add 1 3 4 ok 6", "counted twice: 5 increments counted twice"},
+		{"rounding above 2^53", counter, "1 add 9007199254740992 1 2 ok; 1 add 1 3 4 ok 9007199254740992", "wrong reply"},
+		{"overflow", counter, "1 add 9223372036854775807 1 2 ok; 1 add 1 3 4 ok -9223372036854775808", "wrong reply"},
+		{"one kind never answered", counter, "1 add 1 1 2 unknown; 2 read 0 3 4 ok 0", "undecided"},
+
+		{"sold out", stock, stocked + "1 reserve 2 3 4 ok 0 2; 2 reserve 1 3 5 refused; 2 init 9 6 7 refused", "pass"},
+		{"a missing item", stock, "1 reserve 1 1 2 refused; 1 read 0 3 4 ok 0 0", "pass"},
+		{"oversold", stock, stocked + "1 reserve 2 3 6 ok; 2 reserve 1 4 5 ok", "oversold: 1 units oversold"},
+		{"an order that fitted", stock, stocked + "1 reserve 3 3 6 refused; 2 reserve 2 4 5 refused; 1 read 0 7 8 ok 2 0", "turned away"},
+		{"half a move", stock, stocked + "1 reserve 1 3 4 unknown; 1 reserve 9 3 4 refused; 2 read 0 5 6 ok 1 0", "wrong reply"},
+		{"taken twice", stock, stocked + "1 reserve 1 3 4 ok; 2 read 0 5 6 ok 0 2", "counted twice: 1 units taken with no order"},
+		{"stocked twice", stock, stocked + "2 init 2 3 4 ok", "lost update"},
+
+		{"the lease may be over", lock, held + "2 acquire 100 104 105 ok", "pass"},
+		{"the lease must be live", lock, held + "2 acquire 100 103 104 ok", "two holders"},
+		{"the lease may be live", lock, held + "2 acquire 100 125 126 refused", "pass"},
+		{"the lease must be over", lock, held + "2 acquire 100 126 127 refused", "stuck"},
+		{"nothing narrows the range", lock, held + "1 renew 100 110 111 refused; 2 acquire 100 120 121 refused", "pass"},
+		{"a tolerance of a second", lock + `, "seconds": true`, held + "2 acquire 100 1100 1101 refused", "pass"},
+		{"outliving a lease", lock, held + "2 acquire 100 200 201 ok; 1 release 0 202 203 refused", "pass"},
+		{"releasing another's lock", lock, held + "2 acquire 100 200 201 ok; 1 release 0 202 203 ok", "two holders"},
+		{"a release refused to the holder", lock, held + "1 release 0 30 31 refused", "lost lock"},
+		{"a renewal that does nothing", lock, held + "1 renew 100 80 81 ok; 2 acquire 100 130 131 ok", "two holders"},
+		{"a renewal that adds", lock + `, "renew_adds": true`, held + "1 renew 100 30 31 ok; 2 acquire 100 200 201 refused", "pass"},
+		{"a second acquire", lock, held + "1 acquire 100 30 31 ok", "two holders"},
+		{"a second acquire allowed", lock + `, "reacquire": true`, held + "1 acquire 100 30 31 ok", "pass"},
+		{"an unknown's lease has no upper end", lock, held + "3 acquire 100 30 31 unknown; 2 acquire 100 9000 9001 refused", "pass"},
+		{"an unknown cannot take a live lock", lock, held + "2 acquire 100 30 31 unknown; 1 release 0 40 41 refused", "lost lock"},
+		{"no expiry", lock, held + "2 ttl 0 30 31 ok -1", "stuck: 1 keys left with no expiry"},
+		{"nothing succeeded", lock, "1 release 0 1 2 refused; 2 ttl 0 3 4 ok -2", "undecided"},
+
+		{"free after as many releases", reentrant, held + "1 acquire 100 21 22 ok; 1 release 0 23 24 ok; 1 release 0 25 26 ok; 2 acquire 100 27 28 ok", "pass"},
+		{"free too early", reentrant, held + "1 acquire 100 21 22 ok; 1 release 0 23 24 ok; 2 acquire 100 27 28 ok", "two holders"},
+		{"an acquire as the lease ends may start afresh", reentrant, held + "1 acquire 100 110 111 ok; 1 release 0 112 113 ok; 2 acquire 100 114 115 ok", "pass"},
+		{"the holder is refused", reentrant, held + "1 acquire 100 21 22 refused", "turned away"},
+
+		{"the window slides", sliding, "1 hit 0 1 2 ok; 1 hit 0 50 51 ok; 1 hit 0 60 61 refused; 1 hit 0 110 111 ok; 1 hit 0 112 113 refused", "pass"},
+		{"a burst across a boundary", sliding, "1 hit 0 1 2 ok; 1 hit 0 90 91 ok; 1 hit 0 110 111 ok; 1 hit 0 112 113 ok", "over limit: 1 hits admitted over the limit"},
+		{"refused with room", sliding, "1 hit 0 1 2 ok; 1 hit 0 3 4 refused", "turned away: 1 hits turned away"},
+		{"a limiter with no expiry", sliding, "1 hit 0 1 2 ok; 1 ttl 0 3 4 ok -1", "stuck: 1 keys left with no expiry"},
+		{"a fixed window allows that burst", fixed, "1 hit 0 1 2 ok; 1 hit 0 90 91 ok; 1 hit 0 110 111 ok; 1 hit 0 112 113 ok", "pass"},
+		{"one too many", fixed, "1 hit 0 1 2 ok; 1 hit 0 3 4 ok; 1 hit 0 5 6 ok", "over limit: 1 hits admitted over the limit"},
+		{"the limit never resets", fixed, "1 hit 0 1 2 ok; 1 hit 0 3 4 ok; 1 hit 0 200 201 refused", "stuck"},
+
+		{"one first visit", visit, "1 visit 0 1 4 refused; 2 visit 0 2 3 ok", "pass"},
+		{"two first visits", visit, "1 visit 0 1 4 ok; 2 visit 0 2 3 ok", "duplicate: 1 duplicates admitted"},
+		{"refused before the first", visit, "1 visit 0 1 2 refused; 2 visit 0 3 4 ok", "turned away"},
+	}
+	for _, test := range tests {
+		h := parse(t, test.header, test.ops)
+		t.Run(h.Workload+"/"+test.name, func(t *testing.T) {
+			w := find(t, h.Workload)
+			result := w.Judge(t.Context(), h, checker.Options{})
+			got := string(result.Verdict)
+			if result.Verdict == checker.Violation {
+				got = result.Harm
+			}
+			for _, damage := range result.Damage {
+				got += fmt.Sprintf(": %d %s", damage.Count, damage.What)
+			}
+			if got != test.want {
+				t.Errorf("got %q (%s), want %q", got, result.Explanation, test.want)
+			}
+			if alone := w.Judge(t.Context(), h, checker.Options{Unaided: true}); alone.Verdict != result.Verdict {
+				t.Errorf("porcupine alone says %s", alone.Verdict)
+			}
+		})
+	}
+}
+
+func TestAnUnexplainedErrorCannotPass(t *testing.T) {
+	h := parse(t, `"workload": "counter", "error": "OOM"`, "1 add 1 1 2 ok 1")
+	if got := find(t, "counter").Judge(t.Context(), h, checker.Options{}); got.Verdict != checker.Undecided || !strings.Contains(got.Explanation, "OOM") {
+		t.Errorf("got %+v", got)
+	}
+}
