@@ -53,7 +53,7 @@ func TestEachKindOfRun(t *testing.T) {
 			}
 		}, usual, []string{"with lost-reply injected", "FAILS UNDER LOST-REPLY", "lua-once reached", "change in goodput"}, "naive reached"},
 		{"broken claim", func(r *results.Run) { r.Strategies[1].Claims = []history.Hazard{history.LostReply} }, usual,
-			[]string{"1 claim broke.", "which it claims to survive"}, "Every claim"},
+			[]string{`class="alert violation"`, "which it claims to survive"}, "Every claim"},
 		{"interrupted", func(r *results.Run) {
 			r.Stopped = "interrupted"
 			r.Cells[1].Repeats = r.Cells[1].Repeats[:1]
@@ -81,7 +81,7 @@ func TestEachKindOfRun(t *testing.T) {
 			if got := strings.Join(captures(`<section id="(\w+)"`, page), " "); got != test.sections {
 				t.Errorf("sections are %q, want %q", got, test.sections)
 			}
-			text, says := html.UnescapeString(page), test.says
+			text, says := html.UnescapeString(page), append(test.says, run.Standing().Summary())
 			for _, a := range run.Analyze() {
 				says = append(append(says, a.Recommendation.Headline), a.Recommendation.Details...)
 			}
