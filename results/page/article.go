@@ -93,7 +93,10 @@ func (a *article) Lede() string {
 		return "This run checked nothing."
 	}
 	lede := fmt.Sprintf("This run checked %s, from %s.", results.FormatList(evidence), results.Plural(strategies, "strategy"))
-	if unsafe > 0 {
+	switch {
+	case unsafe > 0 && strategies == 1:
+		lede += " That strategy is unsafe."
+	case unsafe > 0:
 		lede += fmt.Sprintf(" It found %s of them unsafe.", results.FormatCount(unsafe))
 	}
 	return lede

@@ -81,7 +81,7 @@ func TestEachKindOfRun(t *testing.T) {
 			if got := strings.Join(captures(`<section id="(\w+)"`, page), " "); got != test.sections {
 				t.Errorf("sections are %q, want %q", got, test.sections)
 			}
-			text, says := html.UnescapeString(page), append(test.says, run.Standing().Summary())
+			text, says := html.UnescapeString(page), append([]string{run.Standing().Summary()}, test.says...)
 			for _, a := range run.Analyze() {
 				says = append(append(says, a.Recommendation.Headline), a.Recommendation.Details...)
 			}
