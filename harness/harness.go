@@ -159,14 +159,6 @@ func (s *session) install() error {
 	return nil
 }
 
-// recover lets the run go on after a script had to be killed, which may have restarted the server.
-func (s *session) recover(err error) error {
-	if errors.Is(err, client.ErrKilledScript) {
-		return s.install()
-	}
-	return err
-}
-
 // dryRun stops the run at a recipe that errors, before any load.
 func (s *session) dryRun(ctx context.Context) error {
 	for _, e := range slices.Concat(s.groups...) {
@@ -207,7 +199,7 @@ func (s *session) explore(ctx context.Context) error {
 		}
 		found, err := s.explorer.Explore(ctx, e, s.Explore.Hazards)
 		s.run.Explorations = append(s.run.Explorations, found...)
-		if err := s.recover(err); err != nil {
+		if err != nil && !errors.Is(err, client.ErrKilledScript) {
 			return err
 		}
 	}

@@ -69,7 +69,7 @@ func (s *session) compete(ctx context.Context, stage *load.Stage, rivals []*clie
 	running := slices.DeleteFunc(slices.Clone(lanes), lane.Ended)
 	for _, l := range running {
 		s.step("warming up "+l.String(), 0)
-		if err := s.recover(l.WarmUp(ctx, s.Load.Warmup)); err != nil {
+		if err := l.WarmUp(ctx, s.Load.Warmup); err != nil {
 			return err
 		}
 	}
@@ -81,7 +81,7 @@ func (s *session) compete(ctx context.Context, stage *load.Stage, rivals []*clie
 		for i := range running {
 			l := running[(i+pass*max(len(running)/s.Load.Repeat, 1))%len(running)]
 			s.step("measuring "+l.String(), estimate(l.amount, setting))
-			if err := s.recover(l.Repeat(ctx, l.amount, calibration)); err != nil {
+			if err := l.Repeat(ctx, l.amount, calibration); err != nil {
 				return err
 			}
 		}

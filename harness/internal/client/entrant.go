@@ -123,17 +123,31 @@ func (e *Entrant) Install(site *Site) error {
 		e.Skipped = "needs a primary with a replica; --hazard failover starts one"
 		return nil
 	}
+	err := e.LoadOn(site.Server)
+	if reply, replied := errors.AsType[redis.Error](err); replied && slices.Contains([]string{"NOPERM", "OOM", "READONLY"}, wire.ErrorKind(reply)) {
+		e.Skipped = "the server will not load it: " + reply.Error()
+		return nil
+	}
+	return err
+}
+
+// LoadOn loads the strategy's scripts or functions.
+func (e *Entrant) LoadOn(target *server.Server) error {
 	if e.Strategy.Load == nil {
 		return nil
 	}
-	err := site.Server.EachPrimary(func(conn redis.Conn) error { return e.Strategy.Load(conn, e.namespace) })
-	if wire.ErrorKind(err) == "NOPERM" {
-		e.Skipped = "this user may not load it: " + err.Error()
-		return nil
-	} else if err != nil {
+	if err := target.EachPrimary(func(conn redis.Conn) error { return e.Strategy.Load(conn, e.namespace) }); err != nil {
 		return fmt.Errorf("%s: %w", e, err)
 	}
 	return nil
+}
+
+// Reload is for a private server, whose scripts a flush or a restart may have removed.
+func (e *Entrant) Reload(site *Site) error {
+	if !site.Server.Private || e.Skipped != "" {
+		return nil
+	}
+	return e.LoadOn(site.Server)
 }
 
 func (e *Entrant) detect(conn redis.Conn, key string, need strategies.Need) error {

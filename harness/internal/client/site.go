@@ -58,7 +58,7 @@ func Busy(err error) bool { return wire.ErrorKind(err) == "BUSY" }
 // ErrServerLost says that the server is gone or frozen.
 var ErrServerLost = errors.New("the server stopped answering")
 
-// ErrKilledScript says that a script never returned and was killed. Scripts must then be loaded again.
+// ErrKilledScript says that a script never returned and was killed.
 var ErrKilledScript = errors.New("a script never returned, and was killed")
 
 // Diagnose is for a connection that broke by itself, or a Busy server. What was stored may be

@@ -101,6 +101,9 @@ func (s *subject) scenarios() []workloads.Scenario {
 // Contention is always explored, since every other hazard comes on top of it.
 func (x *Explorer) Explore(ctx context.Context, e *client.Entrant, hazards []history.Hazard) (all []results.Exploration, err error) {
 	defer x.Site.Sweep()
+	if err := e.Reload(x.Site); err != nil {
+		return nil, err
+	}
 	s := x.subject(e)
 	contention := &walk{subject: s, hazard: history.Contention}
 	base := results.Exploration{Subject: e.Under(history.Contention), Result: checker.Result{Verdict: checker.Skipped, Explanation: e.Skipped}}

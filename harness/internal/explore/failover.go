@@ -5,8 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/gomodule/redigo/redis"
-
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/server"
 	"github.com/atombench/atombench/results"
@@ -29,10 +27,7 @@ func (t *trace) startPair(ctx context.Context) (err error) {
 		return err
 	}
 	t.target = t.pair.Primary
-	if load := t.entrant.Strategy.Load; load != nil {
-		err = t.target.EachPrimary(func(conn redis.Conn) error { return load(conn, server.Namespace(t.Site.RunID)) })
-	}
-	if err != nil {
+	if err = t.entrant.LoadOn(t.target); err != nil {
 		_ = t.pair.Close()
 	}
 	return err

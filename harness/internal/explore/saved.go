@@ -101,11 +101,6 @@ func Load(path string) (*Saved, error) {
 	return &saved, nil
 }
 
-// Disturbs reports whether the schedule needs a private server.
-func (s *Saved) Disturbs() bool {
-	return s.Failover || slices.ContainsFunc(s.Moves, func(m move) bool { return m.Hazard == history.ScriptFlush })
-}
-
 func (s *Saved) validate(w *workloads.Workload) error {
 	if w.Limiter && s.Scenario.Limit < 1 {
 		return errors.New("the scenario needs a limit of 1 or more")
@@ -143,7 +138,7 @@ func (x *Explorer) Replay(ctx context.Context, e *client.Entrant, saved *Saved) 
 		return found, fmt.Errorf("the schedule: %w", err)
 	case e.Skipped != "":
 		return found, fmt.Errorf("%s %s", e, e.Skipped)
-	case saved.Disturbs() && !x.Site.Server.Private:
+	case (saved.Failover || saved.strikes(history.ScriptFlush)) && !x.Site.Server.Private:
 		return found, fmt.Errorf("%s %s", saved.Hazard, client.PrivateOnly)
 	case e.Strategy.ServerClock && saved.waiting() > longestRealWait:
 		return found, errors.New("the schedule was made on a virtual clock, and this strategy reads the server's: explore it afresh")

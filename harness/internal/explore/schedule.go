@@ -62,6 +62,10 @@ func (t *trace) without(action int) schedule {
 	return s
 }
 
+func (s schedule) strikes(hazard history.Hazard) bool {
+	return slices.ContainsFunc(s.Moves, func(m move) bool { return m.Hazard == hazard })
+}
+
 // longestRealWait is more than any schedule made on the real clock waits.
 const longestRealWait = time.Minute
 

@@ -121,6 +121,9 @@ func (s *subject) performOnce(ctx context.Context, plan schedule, scouting bool)
 	}
 	t.inTurn(plan.Scenario.After, len(plan.Scenario.Before)+len(plan.Scenario.Race))
 	t.clock.stop()
+	if t.outage == nil && plan.strikes(history.ScriptFlush) {
+		t.outage = s.entrant.Reload(s.Site)
+	}
 	if t.outage != nil {
 		return t, outageError{t.outage}
 	}

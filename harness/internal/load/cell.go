@@ -135,7 +135,9 @@ func (c *Cell) survive(err error) error {
 		return err
 	}
 	c.end(checker.Undecided, err.Error())
-	if errors.Is(err, client.ErrHung) {
+	// Its connections may be broken.
+	c.stage.reconnect()
+	if errors.Is(err, client.ErrHung) || errors.Is(err, client.ErrKilledScript) {
 		return nil
 	}
 	return err

@@ -92,6 +92,9 @@ func (r *round) run(ctx context.Context) error {
 	if err := r.dial(ctx); err != nil {
 		return err
 	}
+	if err := r.entrant.Reload(r.Site); err != nil {
+		return err
+	}
 	defer context.AfterFunc(ctx, func() { r.draining.Store(true) })()
 	serverBefore, known := r.Site.Server.CPU()
 	clientBefore := processCPU()
@@ -145,7 +148,6 @@ func (r *round) together(work func(*driver)) error {
 		case <-time.After(time.Second):
 			// Its goroutines cannot be stopped, so what they might still write to is left to them.
 			r.Generator.recorder = nil
-			r.reseat()
 		}
 		return fmt.Errorf("%w: no operation finished in %s", client.ErrHung, workloads.Brief(patience))
 	}

@@ -47,14 +47,15 @@ type seat struct {
 // Stage sets up for a setting. The caller closes it.
 func (g *Generator) Stage(setting results.Setting) *Stage {
 	s := &Stage{Generator: g, setting: setting}
-	if setting.Connections < setting.Clients {
-		s.shared = g.Site.Server.Shared(setting.Connections)
-	}
-	s.reseat()
+	s.reconnect()
 	return s
 }
 
-func (s *Stage) reseat() {
+// reconnect starts over with connections that have not been dialled yet.
+func (s *Stage) reconnect() {
+	if s.Close(); s.setting.Connections < s.setting.Clients {
+		s.shared = s.Site.Server.Shared(s.setting.Connections)
+	}
 	s.seats = make([]*seat, s.setting.Clients)
 	for i := range s.seats {
 		s.seats[i] = &seat{}

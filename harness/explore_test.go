@@ -1,0 +1,253 @@
+package harness_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gomodule/redigo/redis"
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/harness"
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/strategies"
+	"github.com/atombench/atombench/workloads"
+)
+
+// failsUnder is what is known of each strategy, written apart from its claims. "contention" stands for every hazard.
+var failsUnder = map[string]map[string]string{
+	"counter": {
+		"naive": "contention", "pipeline": "contention", "watch": "lost-reply reconnect", "multi": "lost-reply", "lua": "lost-reply",
+		"native": "lost-reply", "cas": "lost-reply", "locked": "expiry lost-reply", "fenced": "lost-reply",
+	},
+	"lock": {
+		"naive": "crash expiry lost-reply", "pipeline": "crash expiry lost-reply", "check-del": "expiry lost-reply",
+		"watch": "lost-reply", "lua": "lost-reply", "native": "lost-reply", "lua-wait": "lost-reply",
+	},
+	"stock": {
+		"naive": "contention", "pipeline": "contention", "watch": "lost-reply reconnect", "lua": "lost-reply",
+		"locked": "expiry lost-reply", "native": "lost-reply",
+	},
+	"reentrant-lock": {"naive": "contention", "watch": "lost-reply reconnect", "lua": "lost-reply", "lua-ttl": "lost-reply"},
+	"sliding-window": {
+		"naive": "contention", "pipeline": "contention", "watch": "lost-reply reconnect clock-skew",
+		"lua": "lost-reply clock-skew", "lua-time": "lost-reply", "lua-list": "lost-reply clock-skew",
+	},
+	"fixed-window": {"naive": "contention", "incr-expire": "crash lost-reply", "multi": "lost-reply", "lua": "lost-reply", "native": "lost-reply"},
+	"first-visit":  {"naive": "contention", "watch": "lost-reply reconnect", "lua": "lost-reply", "native": "lost-reply"},
+}
+
+func expected(s results.Subject) checker.Verdict {
+	fails, listed := failsUnder[s.Workload][s.Strategy]
+	if !listed {
+		fails = failsUnder[s.Workload]["lua"]
+	}
+	if s.Strategy == "lua-once" {
+		fails = strings.ReplaceAll(fails, "lost-reply", "")
+	}
+	if fails == "contention" || strings.Contains(fails, string(s.Hazard)) {
+		return checker.Violation
+	}
+	return checker.Pass
+}
+
+func TestTheSafetyMatrix(t *testing.T) {
+	for _, workload := range workloads.Names() {
+		t.Run(workload, func(t *testing.T) {
+			t.Parallel()
+			all := strategies.For(workload)
+			run := mustRun(t, exploring(t, all...))
+			if len(run.Explorations) != 7*len(all) {
+				t.Errorf("%d explorations of %d strategies", len(run.Explorations), len(all))
+			}
+			for _, e := range run.Explorations {
+				optional := slices.Contains([]string{"native", "cas", "lua-wait"}, e.Strategy) && strings.HasPrefix(e.Explanation, "needs ")
+				if e.Verdict != expected(e.Subject) && (e.Verdict != checker.Skipped || !optional) {
+					t.Errorf("%s under %s: %s (%s)", e.Name(), e.Hazard, e.Verdict, e.Explanation)
+				}
+				if e.Verdict != checker.Skipped && run.Claims(e.Subject) != (e.Verdict == checker.Pass) {
+					t.Errorf("%s under %s: its claim does not match the verdict %s", e.Name(), e.Hazard, e.Verdict)
+				}
+			}
+		})
+	}
+}
+
+// Bugs that people have shipped, each beside its cure. A scenario, where one is given, replaces the workload's.
+func TestBugsFromTheField(t *testing.T) {
+	act := func(client int, op string, arg int64) []workloads.Action {
+		return []workloads.Action{{Client: client, Op: op, Arg: arg}}
+	}
+	tests := []struct {
+		name, broken, cured string
+		hazard              history.Hazard
+		harm                string
+		shows               []string
+		scenario            *workloads.Scenario
+	}{
+		{name: "dies between SETNX and PEXPIRE", broken: "lock/naive", cured: "lock/lua", hazard: history.Crash, harm: "stuck", shows: []string{"SETNX", "crashes", "ttl → -1"}},
+		{name: "bare DEL after the lease", broken: "lock/naive", cured: "lock/lua", hazard: history.Expiry, harm: "two holders", shows: []string{"SETNX", "pass", "SETNX", "DEL"}},
+		{name: "SET NX is resent", broken: "lock/watch", cured: "lock/lua-once", hazard: history.LostReply, harm: "stuck", shows: []string{"NX", "lost", "NX", "refused"}},
+		{name: "INCR is resent", broken: "counter/native", cured: "counter/lua-once", hazard: history.LostReply, harm: "counted twice", shows: []string{"INCRBY", "lost", "INCRBY"}},
+		{name: "EXEC on a new connection", broken: "counter/watch", cured: "counter/lua", hazard: history.Reconnect, harm: "lost update", shows: []string{"WATCH", "EXEC", "replaced", "EXEC"}},
+		{
+			name: "taken and put back", broken: "stock/pipeline", cured: "stock/lua", hazard: history.Contention, harm: "turned away", shows: []string{"DECRBY", "DECRBY", "reserve(2) → refused"},
+			scenario: &workloads.Scenario{Before: act(3, "init", 2), Race: slices.Concat(act(1, "reserve", 3), act(2, "reserve", 2))},
+		},
+		{name: "a reentrant acquire is resent", broken: "reentrant-lock/lua-ttl", cured: "reentrant-lock/lua-once", hazard: history.LostReply, harm: "stuck", shows: []string{"acquire", "lost", "release → ok", "refused"}},
+		{name: "dies between INCR and PEXPIRE", broken: "fixed-window/incr-expire", cured: "fixed-window/multi", hazard: history.Crash, harm: "stuck", shows: []string{"INCR", "crashes", "ttl → -1"}},
+		{name: "the replica never got the lock", broken: "lock/lua", cured: "lock/lua-wait", hazard: history.Failover, harm: "two holders", shows: []string{"behind", "→ ok", "takes over", "→ ok"}},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			t.Parallel()
+			config := exploring(t, builtIn(t, test.broken, test.cured)...)
+			config.Explore.Hazards = []history.Hazard{test.hazard}
+			if test.scenario != nil {
+				w, _ := workloads.Find(config.Strategies[0].Workload)
+				w.Scenarios = func(workloads.Params) []workloads.Scenario { return []workloads.Scenario{*test.scenario} }
+				config.Workloads = append(config.Workloads, w)
+			}
+			run := mustRun(t, config)
+			broken, cured := run.Explorations[0], run.Explorations[1]
+			if broken.Verdict != checker.Violation || broken.Harm != test.harm || cured.Verdict != checker.Pass {
+				t.Fatalf("broken: %+v\ncured: %+v", broken.Result, cured.Result)
+			}
+			for _, event := range broken.Transcript.Events {
+				if len(test.shows) > 0 && strings.Contains(event.Text, test.shows[0]) {
+					test.shows = test.shows[1:]
+				}
+			}
+			if len(test.shows) > 0 {
+				t.Errorf("the transcript lacks %q: %+v", test.shows, broken.Transcript.Events)
+			}
+		})
+	}
+}
+
+func TestExplorationIsRepeatableAndSchedulesReplay(t *testing.T) {
+	t.Parallel()
+	list := builtIn(t, "lock/check-del", "counter/watch", "sliding-window/lua")
+	first, second := exploring(t, list...), exploring(t, list...)
+	first.Dir, second.Dir = t.TempDir(), t.TempDir()
+	found := mustRun(t, first).Explorations
+	if diff := cmp.Diff(found, mustRun(t, second).Explorations); diff != "" {
+		t.Fatal(diff)
+	}
+	replayed := 0
+	for _, e := range found {
+		if e.Transcript == nil {
+			continue
+		}
+		replayed++
+		again := replay(t, filepath.Join(first.Dir, e.Transcript.File), e.Name())
+		if diff := cmp.Diff(e.Transcript.Events, again.Transcript.Events); diff != "" || again.Explanation != e.Explanation {
+			t.Errorf("%s under %s: %s\n%s", e.Name(), e.Hazard, again.Explanation, diff)
+		}
+		if script := strings.Fields(e.Transcript.Debug); e.Hazard == history.ClockSkew {
+			if source, err := os.ReadFile(filepath.Join(first.Dir, script[3])); err != nil || !strings.Contains(string(source), "ZADD") {
+				t.Errorf("%s does not name the script: %v", e.Transcript.Debug, err)
+			}
+		}
+	}
+	if replayed != 6 {
+		t.Errorf("replayed %d schedules", replayed)
+	}
+}
+
+func replay(t *testing.T, path, strategy string) results.Exploration {
+	t.Helper()
+	schedule, err := harness.LoadSchedule(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	run, err := harness.Replay(t.Context(), exploring(t, builtIn(t, strategy)...), schedule)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return run.Explorations[0]
+}
+
+// The file was saved in format 1, and every later version must replay it.
+func TestAStoredScheduleStillReplays(t *testing.T) {
+	t.Parallel()
+	const path = "testdata/schedule-format-1.json"
+	if got := replay(t, path, "lock/check-del"); got.Harm != "two holders" {
+		t.Errorf("check-del: %+v", got.Result)
+	}
+	if got := replay(t, path, "lock/lua"); got.Verdict != checker.Pass {
+		t.Errorf("its cure: %+v", got.Result)
+	}
+}
+
+func TestMisbehavingStrategiesAreUndecided(t *testing.T) {
+	release := make(chan struct{})
+	t.Cleanup(func() { close(release) })
+	for reason, add := range map[string]strategies.Op{
+		"had not returned after 200 commands": func(env *strategies.Env, req *strategies.Request) (strategies.Reply, error) {
+			for {
+				if _, err := env.Conn.Do("GET", req.Key); err != nil {
+					return strategies.Reply{}, err
+				}
+			}
+		},
+		"sent nothing for": func(*strategies.Env, *strategies.Request) (strategies.Reply, error) {
+			<-release
+			return strategies.Reply{}, nil
+		},
+		"the strategy panicked: boom": func(*strategies.Env, *strategies.Request) (strategies.Reply, error) { panic("boom") },
+		"ERR unknown command":         command("NONSENSE"),
+		"no add ever got an answer": func(*strategies.Env, *strategies.Request) (strategies.Reply, error) {
+			return strategies.Reply{}, strategies.ErrGaveUp
+		},
+		"a script never returned, and was killed": func(env *strategies.Env, req *strategies.Request) (strategies.Reply, error) {
+			_, err := env.Conn.Do("EVAL", "redis.call('SET', KEYS[1], 1) while true do end", 1, req.Key)
+			return strategies.Reply{}, err
+		},
+	} {
+		t.Run(reason, func(t *testing.T) {
+			t.Parallel()
+			run := mustRun(t, exploring(t, append([]strategies.Strategy{counterWith(add)}, builtIn(t, "counter/function")...)...))
+			for _, e := range run.Explorations {
+				if e.Strategy == "mine" && (e.Verdict != checker.Undecided || !strings.Contains(e.Explanation, reason)) {
+					t.Errorf("under %s: %+v", e.Hazard, e.Result)
+				} else if e.Strategy != "mine" && e.Verdict != expected(e.Subject) {
+					t.Errorf("the next strategy under %s: %+v", e.Hazard, e.Result)
+				}
+			}
+		})
+	}
+}
+
+func TestAScriptThatIsNotReloadedDoesNotSurviveAFlush(t *testing.T) {
+	t.Parallel()
+	script := strategies.NewScript("add.lua", "redis.call('INCRBY', KEYS[1], ARGV[1]) return redis.call('GET', KEYS[1])")
+	forgetful := counterWith(func(env *strategies.Env, req *strategies.Request) (strategies.Reply, error) {
+		value, err := redis.Int64(env.Conn.Do("EVALSHA", script.SHA, 1, req.Key, req.Arg))
+		return strategies.Reply{Value: value, HasValue: true}, err
+	})
+	forgetful.Load = func(conn redis.Conn, _ string) error {
+		_, err := conn.Do("SCRIPT", "LOAD", script.Source)
+		return err
+	}
+	second := forgetful
+	second.Name = "second"
+	for _, e := range mustRun(t, exploring(t, forgetful, second)).Explorations {
+		if strings.Contains(e.Explanation, "NOSCRIPT") != (e.Hazard == history.ScriptFlush) || e.Hazard == history.ScriptFlush && e.Verdict == checker.Pass {
+			t.Errorf("%s under %s: %+v", e.Strategy, e.Hazard, e.Result)
+		}
+	}
+}
+
+func TestRunningOutOfSchedulesIsNoPass(t *testing.T) {
+	t.Parallel()
+	config := exploring(t, builtIn(t, "counter/watch")...)
+	config.Explore.Schedules = 10
+	if got := mustRun(t, config).Explorations[0]; got.Verdict != checker.Undecided || got.Schedules != 10 {
+		t.Errorf("got %+v", got)
+	}
+}

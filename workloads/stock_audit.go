@@ -1,0 +1,102 @@
+package workloads
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/history"
+)
+
+func auditStock(_ history.Rules, ops []history.Op) *checker.Finding {
+	var stocking *history.Op
+	for i := range ops {
+		if op := &ops[i]; op.Kind == StockInit && mayHaveApplied(op) && (stocking == nil || op.Arg > stocking.Arg) {
+			stocking = op
+		}
+	}
+	if stocking == nil {
+		return nil
+	}
+	return cmp.Or(auditSales(stocking, ops), auditStockTotal(stocking, ops), auditRefusals(stocking, ops))
+}
+
+// auditSales compares what was sold with the most that can have been stocked.
+func auditSales(stocking *history.Op, ops []history.Op) *checker.Finding {
+	var (
+		sold           int64
+		before, tipped *history.Op
+	)
+	for i := range ops {
+		op := &ops[i]
+		if op.Kind != StockReserve || op.Outcome != history.OK {
+			continue
+		}
+		if sold = later(sold, op.Arg); sold <= stocking.Arg {
+			before = op
+		} else if tipped == nil {
+			tipped = op
+		}
+	}
+	if tipped == nil {
+		return nil
+	}
+	evidence := []*history.Op{stocking, tipped}
+	if before != nil {
+		evidence = []*history.Op{stocking, before, tipped}
+	}
+	return &checker.Finding{
+		Harm: oversold, Evidence: evidence, Damage: []checker.Damage{{Count: sold - stocking.Arg, What: "units oversold"}},
+		Sentence: fmt.Sprintf("orders for %d units were accepted from a stock of %d: the item is oversold", sold, stocking.Arg),
+	}
+}
+
+// auditStockTotal finds more gone at the last look than all the orders sent can have taken.
+func auditStockTotal(stocking *history.Op, ops []history.Op) *checker.Finding {
+	last := lastValued(ops)
+	if last == nil || last.Value == 0 && last.Reserved == 0 || stocking.Outcome != history.OK {
+		return nil
+	}
+	var ordered int64
+	for i := range ops {
+		if op := &ops[i]; op.Kind == StockReserve && mayHaveApplied(op) && op.Call <= last.Return {
+			ordered = later(ordered, op.Arg)
+		}
+	}
+	gone := stocking.Arg - max(last.Value, 0)
+	if gone <= ordered {
+		return nil
+	}
+	return &checker.Finding{
+		Harm: countedTwice, Evidence: []*history.Op{stocking, last}, Damage: []checker.Damage{{Count: gone - ordered, What: "units taken with no order"}},
+		Sentence: fmt.Sprintf("%d units are gone, but orders for only %d were accepted: something was counted twice", gone, ordered),
+	}
+}
+
+// auditRefusals finds refused orders that fitted even if every order sent by then came first.
+func auditRefusals(stocking *history.Op, ops []history.Op) (finding *checker.Finding) {
+	var ordered int64
+	next := 0
+	for i := range ops {
+		op := &ops[i]
+		if op.Kind != StockReserve || op.Outcome != history.Refused || op.Call <= stocking.Return {
+			continue
+		}
+		for ; next < len(ops) && ops[next].Call <= op.Return; next++ {
+			if ops[next].Kind == StockReserve && mayHaveApplied(&ops[next]) {
+				ordered = later(ordered, ops[next].Arg)
+			}
+		}
+		if op.Arg > stocking.Arg-ordered {
+			continue
+		}
+		if finding == nil {
+			finding = &checker.Finding{
+				Harm: turnedAway, Evidence: []*history.Op{stocking, op}, Damage: []checker.Damage{{What: "orders turned away"}},
+				Sentence: fmt.Sprintf("client %d's order of %d was turned away with at least %d available", op.Client, op.Arg, stocking.Arg-ordered),
+			}
+		}
+		finding.Damage[0].Count++
+	}
+	return finding
+}
