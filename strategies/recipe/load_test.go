@@ -52,6 +52,7 @@ const incr = "command: [INCR, $key]"
 var badRecipes = []struct{ text, want string }{
 	{"", "r.yaml: a recipe is one YAML document"},
 	{hit(incr) + "---\n" + hit(incr), "this file has 2"},
+	{"ops:\n\thit: {}", "r.yaml:2: YAML does not allow a tab here"},
 	{"- a", "r.yaml:1: a recipe must be a mapping"},
 	{"ops: {}", `r.yaml:1: the field "workload" is missing`},
 	{"workload: lok\nops: {}", `r.yaml:1: unknown workload "lok"; did you mean "lock"?`},

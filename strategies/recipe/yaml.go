@@ -96,6 +96,8 @@ func explainSyntax(path, text string, err error) error {
 	switch message := syntax.GetMessage(); {
 	case strings.Contains(quoted.ReplaceAllString(line, ""), "${"):
 		return at.errorf(`unquoted ${…}: YAML needs quotes around it, as in "${int(old) + arg}"`)
+	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+		return at.errorf("YAML does not allow a tab here; indent with spaces")
 	case strings.Contains(message, "must be specified") || strings.Contains(message, "not allowed in this context"):
 		return at.errorf(`%s; put quotes around a value that has [ ] { } , or ": " in it, or that starts with a quote`, message)
 	default:
