@@ -137,6 +137,9 @@ func (c *child) answers(p *process) (bool, error) {
 			return false, errPortTaken
 		}
 		words := strings.ReplaceAll(p.log.lastWords(), c.password, "***")
+		if words == "" {
+			return false, fmt.Errorf("it ended with %v and said nothing: is it a Redis or Valkey server?", p.cmd.ProcessState)
+		}
 		return false, fmt.Errorf("it ended with %v, saying %q", p.cmd.ProcessState, words)
 	default:
 		_, err := c.do("PING")

@@ -61,9 +61,14 @@ func (s *Server) Heartbeat(prefix, runID string) (stop func()) {
 		return func() {}
 	}
 	conn := wire.NewConn(s.Transport(nil), nil)
-	// A server that refuses this refuses the run's own writes too, and they report it.
-	beat := func() { _, _ = conn.Do("SET", heartbeatKey(prefix, runID), time.Now().UnixNano()) }
-	beat()
+	// A server that refuses a beat refuses the run's own writes too, and they report it.
+	beat := func() (pause time.Duration) {
+		if _, err := conn.Do("SET", heartbeatKey(prefix, runID), time.Now().UnixNano()); wire.ErrorKind(err) == "timeout" {
+			return 3 * wire.Timeout // the run is about to end, and stop should not have another beat to wait for
+		}
+		return heartbeatInterval
+	}
+	pause := beat()
 	stopped := make(chan struct{})
 	var beating sync.WaitGroup
 	beating.Go(func() {
@@ -72,8 +77,8 @@ func (s *Server) Heartbeat(prefix, runID string) (stop func()) {
 			select {
 			case <-stopped:
 				return
-			case <-time.After(heartbeatInterval):
-				beat()
+			case <-time.After(pause):
+				pause = beat()
 			}
 		}
 	})
