@@ -82,7 +82,14 @@ func pipelineKeepsOrder(t *testing.T, cluster *server.Server, conn, _ redis.Conn
 	expect(t, conn, "1 1", "INCR {order}a", "INCR {order}b")
 	migration := redistest.Migrate(t, cluster, "{order}")
 	migration.Move("{order}a")
-	// The first to meet the migration has its second command run and its first turned away.
+	// A read that overtook a write is done again after it.
+	expect(t, conn, "1 1", "INCRBY {order}a 0", "GET {order}b")
+	migration.Finish()
+	expect(t, conn, "1", "GET {order}a")
+
+	migration = redistest.Migrate(t, cluster, "{order}")
+	migration.Move("{order}a")
+	// The first to meet a migration has its second command run and its first turned away.
 	expect(t, conn, "ASK 2", "INCR {order}a", "INCR {order}b")
 	expect(t, conn, "2 3 3", "INCR {order}a", "INCR {order}b", "INCR {order}a")
 	migration.Finish()

@@ -19,6 +19,12 @@ func (c Command) endsTransaction() bool { return c.isAny("EXEC", "DISCARD") }
 
 func (c Command) isAny(names ...string) bool { return slices.ContainsFunc(names, c.Is) }
 
+// repeatable reports whether the command is known to do no harm if it runs twice.
+func (c Command) repeatable() bool {
+	return c.isAny("GET", "MGET", "EXISTS", "TTL", "PTTL", "HGET", "HMGET", "HGETALL", "HEXISTS", "HLEN", "LINDEX", "LLEN", "LRANGE",
+		"SCARD", "SISMEMBER", "ZCARD", "ZCOUNT", "ZRANGE", "ZSCORE", "TIME", "PING", "SCRIPT", "UNWATCH", "WAIT")
+}
+
 // slot is that of the first argument with a hash tag, or else of the first that could be a key.
 func (c Command) slot() int {
 	args := c.Args

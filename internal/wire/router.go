@@ -90,7 +90,7 @@ func (r *router) pingAll(ping []Command, reply []any) error {
 	return nil
 }
 
-// pipeline sends as many of commands as can go together, and returns how many that was.
+// pipeline sends as many of commands as can go together, and returns how many are answered.
 func (r *router) pipeline(commands []Command, replies []any) (int, error) {
 	n, slot := r.together(commands)
 	commands, replies = commands[:n], replies[:n]
@@ -101,30 +101,26 @@ func (r *router) pipeline(commands []Command, replies []any) (int, error) {
 	if err := r.send(to, commands, replies); err != nil {
 		return 0, err
 	}
-	for len(commands) > 0 {
-		size := FirstUnit(commands)
-		unit, answers := commands[:size], replies[:size]
-		commands, replies = commands[size:], replies[size:]
+	for done := 0; done < n; {
+		end := done + FirstUnit(commands[done:])
+		unit, answers := commands[done:end], replies[done:end]
+		done = end
 
-		var err error
-		at := to
 		switch next, redirected := r.cluster.learn(slot, answers); {
-		case redirected && r.overtaken(slot, commands, replies):
-			// Running it now would reorder the pipeline, so the redirect stands as its error.
-			// A WATCH has a better way out: its transaction aborts.
-			if unit[0].Is("WATCH") {
-				r.watch.lost, answers[0] = true, "OK"
-				continue
+		case !redirected:
+			r.track(to, unit[0], answers[0])
+		case !r.tookEffect(slot, commands[end:], replies[end:]):
+			// What came after it is sent again too, so that it still comes after.
+			at, err := r.follow(slot, next, unit, answers)
+			if err == nil {
+				r.track(at, unit[0], answers[0])
 			}
-		case redirected:
-			at, err = r.follow(slot, next, unit, answers)
-		case unit[0].Is("WAIT") && r.last != to.addr: // the write that it was to wait for went elsewhere
-			err = r.send(r.home(noSlot), unit, answers)
+			return end, err
+		// Running it now would reorder the pipeline, so the redirect stands as its
+		// error. A WATCH has a better way out: its transaction aborts.
+		case unit[0].Is("WATCH"):
+			r.watch.lost, answers[0] = true, "OK"
 		}
-		if err != nil {
-			return 0, err
-		}
-		r.track(at, unit[0], answers[0])
 	}
 	return n, nil
 }
@@ -154,11 +150,11 @@ func (r *router) together(commands []Command) (n, slot int) {
 	return n, slot
 }
 
-// overtaken reports whether the node ran any of these later commands on a key.
-func (r *router) overtaken(slot int, commands []Command, replies []any) bool {
+// tookEffect reports whether the node ran any of these commands that must not run twice.
+func (r *router) tookEffect(slot int, commands []Command, replies []any) bool {
 	for len(commands) > 0 {
 		size := FirstUnit(commands)
-		if _, redirected := r.cluster.learn(slot, replies[:size]); !redirected && slotOf(commands[:size]) != noSlot {
+		if _, redirected := r.cluster.learn(slot, replies[:size]); !redirected && !commands[0].repeatable() {
 			return true
 		}
 		commands, replies = commands[size:], replies[size:]
