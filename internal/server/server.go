@@ -7,8 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -55,7 +53,7 @@ func Connect(ctx context.Context, address Address) (*Server, error) {
 func (s *Server) describe() error {
 	conn := s.dial(s.Addr)
 	defer conn.Close()
-	if err := s.ping(conn, s.Addr); err != nil {
+	if err := ping(conn, s.Addr); err != nil {
 		return err
 	}
 	// HELLO needs no permission, while INFO is @dangerous; proxies may have either.
@@ -88,18 +86,6 @@ func (s *Server) describe() error {
 		return err
 	}
 	return nil
-}
-
-// readInfo reads a reply of "name:value" lines.
-func readInfo(conn redis.Conn, command string, section any) (map[string]string, error) {
-	text, err := redis.String(conn.Do(command, section))
-	fields := map[string]string{}
-	for line := range strings.Lines(text) {
-		if name, value, ok := strings.Cut(strings.TrimSpace(line), ":"); ok {
-			fields[name] = value
-		}
-	}
-	return fields, err
 }
 
 // Transport returns one client's own connection, dialled on first use.
@@ -176,32 +162,12 @@ func (s *Server) hangUp() {
 	s.pools = nil
 }
 
-// CPU is the processor time that the server, or all primaries together, has used.
-// It reports false if the server will not say.
-func (s *Server) CPU() (time.Duration, bool) {
-	if !s.hasInfo {
-		return 0, false
-	}
-	var seconds float64
-	err := s.EachPrimary(func(conn redis.Conn) error {
-		facts, err := readInfo(conn, "INFO", "cpu")
-		user, userErr := strconv.ParseFloat(facts["used_cpu_user"], 64)
-		system, systemErr := strconv.ParseFloat(facts["used_cpu_sys"], 64)
-		seconds += user + system
-		return cmp.Or(err, userErr, systemErr)
-	})
-	if err != nil {
-		return 0, false
-	}
-	return time.Duration(seconds * float64(time.Second)), true
-}
-
 // Ping says whether a node is gone, frozen, busy with a script or otherwise out of
 // service. wire.ErrorKind tells the first three apart: "connection", "timeout", "BUSY".
 func (s *Server) Ping() error {
 	for _, addr := range s.nodes() {
 		conn := s.dial(addr)
-		err := s.ping(conn, addr)
+		err := ping(conn, addr)
 		_ = conn.Close()
 		if err != nil {
 			s.hangUp()
@@ -211,7 +177,7 @@ func (s *Server) Ping() error {
 	return nil
 }
 
-func (s *Server) ping(conn redis.Conn, addr string) error {
+func ping(conn redis.Conn, addr string) error {
 	_, err := conn.Do("PING")
 	if _, replied := errors.AsType[redis.Error](err); !replied {
 		return err

@@ -130,3 +130,14 @@ func TestGuestLeavesTheServerAlone(t *testing.T) {
 		t.Error("a private server kept its script")
 	}
 }
+
+func TestEvictions(t *testing.T) {
+	srv := redistest.Start(t, "--maxmemory-policy", "allkeys-random")
+	conn := redistest.Dial(t, srv)
+	redistest.Do(t, conn, "SET", "k", 1)
+	before, _ := srv.Evictions()
+	redistest.Do(t, conn, "CONFIG", "SET", "maxmemory", 1)
+	if after, ok := srv.Evictions(); before != 0 || after != 1 || !ok {
+		t.Errorf("%d before and %d after; known: %v", before, after, ok)
+	}
+}
