@@ -98,10 +98,11 @@ func (c *child) address() Address {
 }
 
 // do runs one command on a connection of its own.
-func (c *child) do(name string, args ...any) (any, error) {
+func (c *child) do(name string, args ...any) error {
 	conn := c.dial()
 	defer conn.Close()
-	return conn.Do(name, args...)
+	_, err := conn.Do(name, args...)
+	return err
 }
 
 func (c *child) dial() *wire.Conn {
@@ -142,8 +143,7 @@ func (c *child) answers(p *process) (bool, error) {
 		}
 		return false, fmt.Errorf("it ended with %v, saying %q", p.cmd.ProcessState, words)
 	default:
-		_, err := c.do("PING")
-		return err == nil, nil
+		return c.do("PING") == nil, nil
 	}
 }
 

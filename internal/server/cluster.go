@@ -19,7 +19,7 @@ func formCluster(ctx context.Context, nodes []*child) error {
 			steps = append(steps, []any{"MEET", DefaultHost, earlier.port, earlier.busPort})
 		}
 		for _, step := range steps {
-			if _, err := node.do("CLUSTER", step...); err != nil {
+			if err := node.do("CLUSTER", step...); err != nil {
 				return err
 			}
 		}

@@ -29,7 +29,7 @@ func StartReplicated(ctx context.Context, options Options) (*Pair, error) {
 		return nil, errors.Join(err, primary.Close())
 	}
 	p := &Pair{primary, replica}
-	if _, err = replica.children[0].do("REPLICAOF", DefaultHost, primary.children[0].port); err == nil {
+	if err = replica.children[0].do("REPLICAOF", DefaultHost, primary.children[0].port); err == nil {
 		err = p.catchUp(ctx)
 	}
 	if err != nil {
@@ -70,8 +70,7 @@ func (p *Pair) FailOver() error {
 	if err := p.Primary.Kill(); err != nil {
 		return err
 	}
-	_, err := p.Replica.children[0].do("REPLICAOF", "NO", "ONE")
-	return err
+	return p.Replica.children[0].do("REPLICAOF", "NO", "ONE")
 }
 
 // Close ends both servers.

@@ -101,7 +101,7 @@ func (p *pipe) writeBatches() {
 }
 
 func readBatches(l *link, batches <-chan *rider) {
-	defer l.close()
+	defer func() { _ = l.close() }()
 	var lost error
 	for batch := range batches {
 		finish(batch, func(r *rider) error {
