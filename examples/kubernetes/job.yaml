@@ -3,7 +3,7 @@
 #
 # Set the image and the host below, then:
 #
-#   kubectl create secret generic redis --from-file=password=FILE
+#   kubectl create secret generic redis --from-file=password=FILE   # with no final newline
 #   kubectl apply -f results.yaml
 #   kubectl create configmap atombench --from-literal=run=first \
 #     --from-literal=start-at="$(date -u -d '+2 min' +%FT%TZ)"
