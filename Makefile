@@ -4,6 +4,8 @@ export PATH := $(PATH):$(CURDIR)/.tools/bin
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS = -X github.com/atombench/atombench/harness.Version=$(VERSION)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+# The chart that the README shows.
+SAMPLE_CHART = stock-goodput.svg
 
 # Examples with dependencies of their own are modules, which ./... does not reach.
 MODULES = . $(patsubst %/go.mod,%,$(wildcard examples/*/go.mod))
@@ -11,7 +13,7 @@ each_module = status=0; for module in $(MODULES); do (cd $$module && $(1)) || st
 
 LINT_VERSION = 2.12.2
 
-.PHONY: help build bench test lint cross perf dist clean server browser
+.PHONY: help build bench test lint cross perf sample dist clean server browser
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile
@@ -36,6 +38,9 @@ cross: ## Check that the code compiles for macOS and Windows
 perf: server ## Measure the harness itself, against redis-benchmark; takes ARGS
 	@scripts/provide.sh redis-benchmark
 	go run ./internal/perf $(ARGS)
+
+sample: server build ## Regenerate docs/sample/ from a default run
+	@scripts/sample.sh $(SAMPLE_CHART)
 
 dist: ## Build release archives and checksums into dist/; VERSION= names them
 	@scripts/dist.sh '$(VERSION)' '$(LDFLAGS)' $(PLATFORMS)

@@ -96,18 +96,26 @@ browser_by_apt() {
     apt-get -qq update >&2 || true
     DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends chromium >/dev/null
   else
-    unpack_debs chromium chromium && launcher chromium usr/lib/chromium/chromium
+    unpack_debs chromium chromium chromium-common && launcher chromium usr/lib/chromium/chromium
   fi
+}
+
+# The tests look on PATH, where a macOS application is not.
+link_browser() {
+  local browser
+  browser=$(first_of google-chrome-stable /Applications/Chromium.app/Contents/MacOS/Chromium \
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome") && mkdir -p "$tools/bin" || return
+  printf '#!/bin/sh\nexec "%s" "$@"\n' "$browser" >"$tools/bin/chromium" && chmod +x "$tools/bin/chromium"
 }
 
 browser_by_brew() {
   has brew || return
   say "running: brew install --cask google-chrome"
-  brew install --cask google-chrome >&2
+  brew install --cask google-chrome >&2 && link_browser
 }
 
 get_browser() {
-  browser_by_apt || browser_by_brew || {
+  link_browser || browser_by_apt || browser_by_brew || {
     say "could not get a browser by apt or Homebrew: install Chromium or Chrome, and put it on PATH"
     return 1
   }
@@ -132,9 +140,7 @@ redis-benchmark)
   has redis-benchmark || get_redis
   ;;
 browser)
-  has chromium chromium-browser google-chrome google-chrome-stable \
-    /Applications/{"Chromium.app/Contents/MacOS/Chromium","Google Chrome.app/Contents/MacOS/Google Chrome"} ||
-    get_browser
+  has chromium chromium-browser google-chrome || get_browser
   ;;
 linter)
   has "golangci-lint-$2" || get_linter "$2"
