@@ -41,7 +41,7 @@ type Finding struct {
 	Claimed bool
 	// Exploration is nil unless the hazard was explored, or that was skipped.
 	Exploration *Exploration
-	// erred is a cell that unexplained errors kept from a verdict.
+	// erred is a cell that met unexplained errors.
 	erred *Cell
 }
 

@@ -38,7 +38,7 @@ func (r *Run) Standing() Standing {
 		s.Broken = append(s.Broken, safety.claimsThatEnd(checker.Violation, name, "and does not")...)
 		undecided := safety.claimsThatEnd(checker.Undecided, name, "which is undecided")
 		if i := slices.IndexFunc(safety.Findings, func(f Finding) bool { return f.erred != nil }); i >= 0 && len(undecided) == 0 {
-			undecided = []string{because(name+" met errors that no hazard explains", safety.Findings[i].erred.Explanation)}
+			undecided = []string{because(name+" met errors that no hazard explains", FormatErrors(safety.Findings[i].erred.Errors))}
 		}
 		s.Undecided = append(s.Undecided, undecided...)
 		decided = decided || len(safety.With(checker.Pass))+len(safety.With(checker.Violation)) > 0
@@ -82,9 +82,9 @@ func (r *Run) Claims(subject Subject) bool {
 	})
 }
 
-// Erred reports whether errors that no injected hazard explains kept the cell from a verdict.
+// Erred reports whether the cell met errors that no injected hazard explains. One that passed has met none.
 func (c *Cell) Erred() bool {
-	if c.Verdict != checker.Undecided {
+	if c.Verdict == checker.Pass {
 		return false
 	}
 	for kind := range c.Errors {

@@ -34,6 +34,8 @@ func TestStandingAndSafety(t *testing.T) {
 	outlived.ChargedTo = history.Expiry
 	erring := loaded(history.Contention, undecided)
 	erring.Errors = map[string]int64{"READONLY": 9}
+	wrongAndErring := erring
+	wrongAndErring.Verdict = violation
 	struck := loaded(history.LostReply, undecided)
 	struck.Errors = map[string]int64{"connection": 9}
 	essential := history.Essential()
@@ -59,6 +61,7 @@ func TestStandingAndSafety(t *testing.T) {
 		{"broken outweighs undecided", essential, results.Run{Explorations: explored(undecided, violation)}, violation, "crash", "unsafe"},
 		{"undecided where nothing is claimed", essential, results.Run{Cells: cells(passing, struck)}, pass, "", "no violation under load"},
 		{"errors where nothing is claimed", nil, results.Run{Cells: cells(erring), Explorations: explored(violation)}, undecided, "errors that no hazard explains", "unsafe"},
+		{"errors beside an expected violation", nil, results.Run{Cells: cells(wrongAndErring)}, undecided, "9 READONLY", "unsafe"},
 		{"load skipped", essential, results.Run{Cells: cells(loaded(history.Contention, skipped)), Explorations: explored(pass, pass, pass)}, pass, "", "safe"},
 		{"everything skipped", essential, results.Run{Explorations: explored(skipped, skipped)}, undecided, "everything was skipped", "skipped"},
 		{"stopped", essential, results.Run{Cells: cells(passing), Stopped: "the server died"}, undecided, "the server died", "no violation under load"},

@@ -53,14 +53,15 @@ func WriteJUnit(w io.Writer, run *results.Run) error {
 		cell := &run.Cells[i]
 		charged := cell.Subject
 		charged.Hazard = cell.Charged()
-		c := newCase(cell.Subject, "load, "+cell.Label(), cell.Result, run.Claims(charged) || cell.Erred(), clash(cell.Counterexample))
+		binding := run.Claims(charged) || (cell.Verdict == checker.Undecided && cell.Erred())
+		c := newCase(cell.Subject, "load, "+cell.Label(), cell.Result, binding, clash(cell.Counterexample))
 		c.Seconds = float64(cell.Busy.Milliseconds()) / 1000
 		report.add(cell.Workload, c)
 	}
 	for _, e := range run.Explorations {
 		report.add(e.Workload, newCase(e.Subject, "exploration", e.Result, run.Claims(e.Subject), schedule(e.Transcript)))
 	}
-	// A run that stopped early, or decided nothing, has no case to show for it.
+	// A run can be undecided with no case to show for it, as when it stopped early.
 	if standing := run.Standing(); standing.Verdict == checker.Undecided && report.Errors == 0 {
 		report.add("run", junitCase{Class: "run", Name: "completed", Error: &junitMessage{Message: results.Printable(strings.Join(standing.Undecided, " "))}})
 	}
