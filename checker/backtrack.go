@@ -18,9 +18,11 @@ type limits struct {
 	width int
 	// quarters is how far down the writes in flight it may look.
 	quarters int
+	// ranking is the order in which it tries them. Only byReturn can be exhaustive.
+	ranking ranking
 }
 
-var noLimits = limits{unlimited, unlimited, 4}
+var noLimits = limits{unlimited, unlimited, 4, byReturn}
 
 // position is all that an order's future depends on.
 type position[S comparable] struct {
@@ -199,13 +201,14 @@ func (b *backtracker[S]) exhausted() bool {
 }
 
 func (b *backtracker[S]) tryWrites() bool {
-	tried := 0
-	for i := 0; i < len(b.writes) && !b.exhausted(); i++ {
-		if tried == b.width || i > len(b.writes)*b.quarters/4 {
+	writes, tried := b.ranked(), 0
+	b.curtailed = b.curtailed || b.ranking != byReturn || len(writes) < len(b.writes)
+	for i := 0; i < len(writes) && !b.exhausted(); i++ {
+		if tried == b.width {
 			b.curtailed = true
 			break
 		}
-		found, viable := b.try(b.writes[i].op, 0, b.writes[:i])
+		found, viable := b.try(writes[i].op, 0, writes[:i])
 		if found {
 			return true
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 
 	"github.com/anishathalye/porcupine"
 	"golang.org/x/sync/errgroup"
@@ -13,10 +14,11 @@ import (
 )
 
 const (
+	runOps = 8
 	// windowOps keeps porcupine's quadratic cost small.
-	windowOps = 128
+	windowOps = 64 * runOps
 	// batchOps is how much one goroutine confirms at a time.
-	batchOps = 32 * windowOps
+	batchOps = 8 * windowOps
 )
 
 func badOrder(format string, args ...any) error {
@@ -83,28 +85,36 @@ func (m *Model[S]) replay(state S, ops []Op, order []placement) S {
 
 // confirmBatch gives porcupine the placed operations, window by window. Their
 // times become ranks, since porcupine would be free to reorder equal ones.
+//
+// With the order fixed, porcupine's time goes on bookkeeping, which it does for
+// each entry. So an entry is a short run of operations, each of which must be legal.
 func (m *Model[S]) confirmBatch(state S, ops []Op, order []placement) error {
-	narrowed := make([]porcupine.Operation, 0, min(windowOps, len(order)))
-	var end S
+	var (
+		entries []porcupine.Operation
+		end     S
+	)
 	model := porcupine.Model{
 		Init: func() any { return state },
-		Step: func(before, input, _ any) (bool, any) {
-			p := input.(*placement)
-			next, legal := m.step(before.(S), &ops[p.op], int(p.choice))
-			if end = next; next == before.(S) {
-				return legal, before
+		Step: func(before, run, _ any) (legal bool, after any) {
+			end = before.(S)
+			for _, p := range run.([]placement) {
+				if end, legal = m.step(end, &ops[p.op], int(p.choice)); !legal {
+					break
+				}
 			}
-			return legal, next
+			return legal, end
 		},
 	}
-	for ; len(order) > 0; order, state = order[len(narrowed):], end {
-		narrowed = narrowed[:0]
-		for rank := range min(windowOps, len(order)) {
-			narrowed = append(narrowed, porcupine.Operation{Input: &order[rank], Call: int64(rank), Return: int64(rank)})
+	for window := range slices.Chunk(order, windowOps) {
+		entries = entries[:0]
+		for run := range slices.Chunk(window, runOps) {
+			rank := int64(len(entries))
+			entries = append(entries, porcupine.Operation{Input: run, Call: rank, Return: rank})
 		}
-		if !porcupine.CheckOperations(model, narrowed) {
-			return badOrder("porcupine rejects the window from operation %d", order[0].op)
+		if !porcupine.CheckOperations(model, entries) {
+			return badOrder("porcupine rejects the window from operation %d", window[0].op)
 		}
+		state = end
 	}
 	return nil
 }

@@ -39,7 +39,7 @@ var sabotages = map[string]sabotage{
 
 func TestASabotagedSearchCannotPass(t *testing.T) {
 	const n = batchOps + 2*windowOps
-	places := map[string]int{"first": 0, "within a window": 5, "across windows": windowOps - 1, "across batches": batchOps - 1, "last": n - 2}
+	places := map[string]int{"first": 0, "within a run": 5, "across runs": runOps - 1, "across windows": windowOps - 1, "across batches": batchOps - 1, "last": n - 2}
 	for name, sabotage := range sabotages {
 		for place, at := range places {
 			t.Run(name+"/"+place, func(t *testing.T) {

@@ -63,7 +63,7 @@ func (s *search[S]) repair() (why Result, repaired bool) {
 	}
 	s.lastRepair = len(s.placed)
 	goal := s.deadline()
-	if s.nudge(goal) {
+	if s.repack(goal) {
 		return why, true
 	}
 	for level := 0; s.err == nil; level++ {
@@ -93,28 +93,14 @@ func (s *search[S]) repair() (why Result, repaired bool) {
 	return undecided(s.err), false
 }
 
-// nudge tries a small repair with only the writes that return soonest. One that
-// returns late is probably not yet applied, and would be missed when its turn comes.
-func (s *search[S]) nudge(goal int64) bool {
-	const effort, crowded = 400, 4
-	for quarters := 1; quarters <= 2 && len(s.writes) > crowded; quarters++ {
-		for back := 0; back <= 4 && s.affords(back, effort); back += 4 {
-			if found, _ := s.redo(back, goal, limits{0, unlimited, quarters}, effort); found {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // portfolio lists the limits to try at a level, the most frugal with unknowns
 // first: one spent where it was not needed may be missed much later.
 func (s *search[S]) portfolio(level int) (all []limits) {
 	for _, unknowns := range []int{0, 1, 2, unlimited} {
-		all = append(all, limits{unknowns, unlimited, noLimits.quarters})
+		all = append(all, limits{unknowns, unlimited, noLimits.quarters, byReturn})
 		if level > 0 && s.model.Choices > 1 {
 			// A wrong choice can lie far back, where a wide attempt drowns in reorderings.
-			all = append(all, limits{unknowns, 1, noLimits.quarters})
+			all = append(all, limits{unknowns, 1, noLimits.quarters, byReturn})
 		}
 		if s.pool.classes == 0 {
 			break

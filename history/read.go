@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
@@ -20,10 +19,6 @@ const (
 	MaxLineBytes = 1 << 20
 	MaxOps       = 100_000_000
 )
-
-// blockOps is the size of the blocks that a file is read into. Growing one
-// slice instead would leave several times its size to the garbage collector.
-const blockOps = 1 << 15
 
 // Schema is what a workload allows in its histories.
 type Schema struct {
@@ -37,33 +32,62 @@ type Schema struct {
 type SchemaFor func(Header) (Schema, error)
 
 // ReadFile reads a history file, compressed if path ends in ".zst".
-func ReadFile(path string, schemaFor SchemaFor) (*History, error) {
+func ReadFile(path string, schemaFor SchemaFor) (h *History, err error) {
+	// Counting lines first spares growing the slice, which would double the peak of memory.
+	// A pipe cannot be read twice, and any error will come up again with its line.
+	var lines lineCounter
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		_ = withContent(path, func(r io.Reader) error {
+			_, err := io.Copy(&lines, io.LimitReader(r, maxCountedBytes))
+			return err
+		})
+	}
+	err = withContent(path, func(r io.Reader) error {
+		h, err = read(path, r, schemaFor, min(int(lines), MaxOps))
+		return err
+	})
+	return h, err
+}
+
+// maxCountedBytes keeps a small file that unpacks to a huge one from delaying its error.
+const maxCountedBytes = 2 << 30
+
+type lineCounter int
+
+func (c *lineCounter) Write(text []byte) (int, error) {
+	*c += lineCounter(bytes.Count(text, []byte{'\n'}))
+	return len(text), nil
+}
+
+func withContent(path string, use func(io.Reader) error) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer file.Close()
 	if !compressed(path) {
-		return Read(path, file, schemaFor)
+		return use(file)
 	}
 	decoder, err := zstd.NewReader(file)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer decoder.Close()
-	return Read(path, decoder, schemaFor)
+	return use(decoder)
 }
 
 // Read reads a history. Errors start with name and the line. Input with no
 // lines at all gives an empty history of no workload.
 func Read(name string, r io.Reader, schemaFor SchemaFor) (*History, error) {
+	return read(name, r, schemaFor, 0)
+}
+
+func read(name string, r io.Reader, schemaFor SchemaFor, expectedOps int) (*History, error) {
 	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(make([]byte, 1<<16), MaxLineBytes)
 	var (
 		h      History
 		parser *opParser
-		blocks [][]Op
-		block  []Op
 		number int
 	)
 	take := func(line []byte) (err error) {
@@ -71,15 +95,15 @@ func Read(name string, r io.Reader, schemaFor SchemaFor) (*History, error) {
 		case len(line) == 0:
 			return nil
 		case parser == nil:
-			parser, err = h.readHeader(line, schemaFor)
+			if parser, err = h.readHeader(line, schemaFor); err == nil {
+				h.Ops = make([]Op, 0, expectedOps)
+			}
 			return err
-		case len(blocks)*blockOps+len(block) == MaxOps:
+		case len(h.Ops) == MaxOps:
 			return fmt.Errorf("more than %d operations; split the file by key", MaxOps)
-		case len(block) == blockOps:
-			blocks, block = append(blocks, block), make([]Op, 0, blockOps)
 		}
-		block = append(block, Op{})
-		return parser.parse(line, &block[len(block)-1])
+		h.Ops = append(h.Ops, Op{})
+		return parser.parse(line, &h.Ops[len(h.Ops)-1])
 	}
 	for lines.Scan() {
 		number++
@@ -99,7 +123,6 @@ func Read(name string, r io.Reader, schemaFor SchemaFor) (*History, error) {
 	if parser != nil {
 		h.Keys = parser.keys
 	}
-	h.Ops = slices.Concat(append(blocks, block)...)
 	return &h, nil
 }
 

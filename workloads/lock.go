@@ -106,6 +106,12 @@ func lockScenarios(p Params, reentrant bool) []Scenario {
 	for _, pause := range renewed {
 		scenarios = append(scenarios, inTurn(take(1), wait(half), renew(1), pause, take(2)))
 	}
+	// The lease is the caller's to choose.
+	short := func(a Action) Action { a.Arg = half.Milliseconds(); return a }
+	scenarios = append(scenarios, inTurn(short(take(1)), wait(half+p.Late), take(2)))
+	if !p.RenewAdds {
+		scenarios = append(scenarios, inTurn(short(take(1)), renew(1), wait(half+p.Late), take(2)))
+	}
 	if !reentrant {
 		return scenarios
 	}

@@ -3,6 +3,7 @@ package workloads
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
@@ -41,13 +42,22 @@ func auditSales(stocking *history.Op, ops []history.Op) *checker.Finding {
 	if tipped == nil {
 		return nil
 	}
+	// Replies with values show it better: an order that went below nothing, and the one before it.
+	if below := slices.IndexFunc(ops, func(op history.Op) bool { return op.Kind == StockReserve && op.Value < 0 }); below >= 0 {
+		tipped = &ops[below]
+		for i := range ops {
+			if op := &ops[i]; op.Kind == StockReserve && op.HasValue && op.Value == tipped.Value+tipped.Arg {
+				before = op
+			}
+		}
+	}
 	evidence := []*history.Op{stocking, tipped}
-	if before != nil {
+	if before != nil && before != tipped {
 		evidence = []*history.Op{stocking, before, tipped}
 	}
 	return &checker.Finding{
 		Harm: oversold, Evidence: evidence, Damage: []checker.Damage{{Count: sold - stocking.Arg, What: "units oversold"}},
-		Sentence: fmt.Sprintf("orders for %d units were accepted from a stock of %d: the item is oversold", sold, stocking.Arg),
+		Sentence: fmt.Sprintf("the accepted orders come to %d, from a stock of %d: the item is oversold", sold, stocking.Arg),
 	}
 }
 
@@ -69,7 +79,7 @@ func auditStockTotal(stocking *history.Op, ops []history.Op) *checker.Finding {
 	}
 	return &checker.Finding{
 		Harm: countedTwice, Evidence: []*history.Op{stocking, last}, Damage: []checker.Damage{{Count: gone - ordered, What: "units taken with no order"}},
-		Sentence: fmt.Sprintf("%d units are gone, but orders for only %d were accepted: something was counted twice", gone, ordered),
+		Sentence: fmt.Sprintf("the stock is down by %d, but the accepted orders come to %d: something was counted twice", gone, ordered),
 	}
 }
 

@@ -53,13 +53,14 @@ Lines, plain or .zst, or - for standard input. A test in any language can write 
 		if err != nil {
 			return err
 		}
-		// Histories hold no pointers, so collecting often costs little, and keeps the peak near their size.
-		defer debug.SetGCPercent(debug.SetGCPercent(100))
 		h, err := readHistory(args[0], cmd.InOrStdin())
 		if err != nil {
 			return err
 		}
-		debug.SetGCPercent(min(max(100*(1<<20)/(len(h.Ops)+1)/2, 25), 400))
+		if !options.Unaided {
+			// Histories hold no pointers, so collecting often costs little, and keeps the peak near their size.
+			defer debug.SetGCPercent(debug.SetGCPercent(40))
+		}
 		result := judge(cmd.Context(), h, options, flags.timeout)
 		if err := printCheck(cmd.OutOrStdout(), format.name, h, result); err != nil {
 			return err

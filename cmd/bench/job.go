@@ -61,9 +61,13 @@ func (j *job) chosenHazards() (hazards []history.Hazard) {
 	return hazards
 }
 
-// command is the command line without secrets, and with the seed that was used.
+// command reproduces the run: it has the seed that was used, no secrets, and no --out, which is now taken.
 func (j *job) command(cmd *cobra.Command) []string {
 	words := slices.Concat([]string{"bench"}, redacted(j.args))
+	words = slices.DeleteFunc(words, func(word string) bool { return strings.HasPrefix(word, "--out=") })
+	for i := slices.Index(words, "--out"); i >= 0; i = slices.Index(words, "--out") {
+		words = slices.Delete(words, i, min(i+2, len(words)))
+	}
 	if j.config.Load != nil && !cmd.Flags().Changed("seed") {
 		words = append(words, "--seed", strconv.FormatUint(j.config.Seed, 10))
 	}

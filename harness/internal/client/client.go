@@ -75,6 +75,9 @@ func (c *Client) Prepare(key string, op *history.Op, serial uint64) {
 	spec := &c.entrant.Workload.Ops[op.Kind]
 	op.HasArg = spec.Arg != workloads.NoArg
 	c.request.Key, c.request.Arg, c.request.Serial = key, op.Arg, serial
+	if spec.Arg == workloads.Lease {
+		c.request.Lease = time.Duration(op.Arg) * time.Millisecond
+	}
 	if c.depth == 0 {
 		c.request.Owner = strconv.FormatUint(c.env.Rand.Uint64()|1<<63, 16)
 	}

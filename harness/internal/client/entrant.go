@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gomodule/redigo/redis"
@@ -151,7 +150,7 @@ func (e *Entrant) Reload(site *Site) error {
 }
 
 func (e *Entrant) detect(conn redis.Conn, key string, need strategies.Need) error {
-	var missing []string
+	skipped := "needs " + need.String()
 	for _, capability := range need {
 		err := capability.Try(conn, key)
 		_, lacking := errors.AsType[redis.Error](err)
@@ -161,13 +160,11 @@ func (e *Entrant) detect(conn redis.Conn, key string, need strategies.Need) erro
 			return nil
 		case !lacking:
 			return err
-		case wire.ErrorKind(err) == "ERR":
-			missing = append(missing, fmt.Sprintf("%s (%s)", capability.Name, capability.Since))
-		default:
-			missing = append(missing, fmt.Sprintf("%s (the server said: %v)", capability.Name, err))
+		case wire.ErrorKind(err) != "ERR":
+			skipped = fmt.Sprintf("needs %s, to which the server said: %v", capability.Name, err)
 		}
 	}
-	e.Skipped = "needs " + strings.Join(missing, " or ")
+	e.Skipped = skipped
 	return nil
 }
 

@@ -28,6 +28,7 @@ type Explorer struct {
 	// Replicated describes the private servers for failover.
 	Replicated server.Options
 
+	roundTrip time.Duration
 	schedules atomic.Int64
 	idleMutex sync.Mutex
 	idle      []wire.Transport
@@ -63,20 +64,40 @@ type subject struct {
 	*Explorer
 	entrant *client.Entrant
 	params  workloads.Params
+	// spare is how much real time a schedule may take.
+	spare time.Duration
 	// derivesKeys is set once a script has been seen to make up a key of its own.
 	derivesKeys atomic.Bool
 }
 
 func (x *Explorer) subject(e *client.Entrant) *subject {
-	// An hour keeps real time out of the matter, and leaves seconds to spare for a slow machine.
-	span, spare := time.Hour, 2*time.Second
+	// An hour keeps real time out of the matter, but for what a schedule needs to spare before a lease ends.
+	span, spare := time.Hour, x.scheduleTime()
 	tolerance := workloads.Tolerance(e.NewHistory(client.Terms{}).Rules)
 	if e.Strategy.ServerClock {
 		span, spare = max(200*time.Millisecond, 4*tolerance), 45*time.Millisecond
 	}
 	params := e.Params(client.Terms{Lease: span, Window: span})
 	params.Early, params.Late = tolerance+spare, tolerance+5*time.Millisecond
-	return &subject{Explorer: x, entrant: e, params: params}
+	return &subject{Explorer: x, entrant: e, params: params, spare: spare}
+}
+
+// scheduleTime is far more than a schedule takes on this server, and the same on any that is near.
+func (x *Explorer) scheduleTime() time.Duration {
+	const step, roundTrips = 600 * time.Millisecond, 200
+	if x.roundTrip == 0 {
+		x.roundTrip = wire.Timeout
+		transport := x.borrow()
+		defer x.giveBack(transport)
+		for range 5 {
+			start := time.Now()
+			if transport.RoundTrip([]wire.Command{{Name: "PING"}}, make([]any, 1)) != nil {
+				break // the first schedule will meet the same error
+			}
+			x.roundTrip = min(x.roundTrip, time.Since(start))
+		}
+	}
+	return step + (roundTrips * x.roundTrip).Truncate(step)
 }
 
 // scenarios are the workload's, with a look at the key by a fresh client after the race and at the end.

@@ -75,9 +75,9 @@ func (s *subject) perform(ctx context.Context, plan schedule) (*trace, error) {
 
 // performInTime runs a schedule again if the machine stalled for so long that real time played a part.
 func (s *subject) performInTime(ctx context.Context, plan schedule, scouting bool) (t *trace, err error) {
-	const tries = 4
+	const tries = 5
 	for range tries {
-		if t, err = s.performOnce(ctx, plan, scouting); err != nil || t.stuck != nil || t.pair != nil || t.clock.lost() < s.params.Early/2 {
+		if t, err = s.performOnce(ctx, plan, scouting); err != nil || t.stuck != nil || t.pair != nil || t.clock.lost() < s.spare {
 			return t, err
 		}
 	}

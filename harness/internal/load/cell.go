@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/atombench/atombench/checker"
@@ -174,7 +175,9 @@ func (c *Cell) check(ctx context.Context, r *round, h *history.History) error {
 	c.cell.CheckedOps += int64(len(r.timed))
 	if result.Verdict == checker.Violation {
 		charged := history.Hazard("")
-		if c.cell.Hazard != history.Expiry && w.Outlived(h, r.terms.Lease) {
+		// A hazard that the strategy does not claim to survive is explanation enough.
+		suspect := c.cell.Hazard == history.Contention || slices.Contains(c.entrant.Strategy.Claims, c.cell.Hazard)
+		if suspect && c.cell.Hazard != history.Expiry && w.Outlived(h, r.terms.Lease) {
 			charged = history.Expiry
 		}
 		// A round in which no lease ran out outweighs any in which one did.
