@@ -74,9 +74,7 @@ func withSession(ctx context.Context, config Config, work func(*session) error) 
 	}
 	defer func() { err = cmp.Or(err, closeServer()) }()
 
-	s.site = &client.Site{Server: target, RunID: server.NewRunID(), Dir: config.Dir}
-	s.site.Prefix = config.Server.Prefix + s.site.RunID + ":"
-	s.site.OtherKeys, _ = target.KeyCount() // a user who may not count is taken to be alone
+	s.site = client.NewSite(target, config.Server.Prefix, config.Dir)
 	stopHeartbeat := target.Heartbeat(config.Server.Prefix, s.site.RunID)
 	defer func() {
 		stopHeartbeat()

@@ -8,7 +8,11 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strconv"
+	"strings"
 	"syscall"
+
+	"github.com/atombench/atombench/results"
 )
 
 // The exit statuses that users' scripts rely on.
@@ -48,6 +52,20 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case silent:
 		return int(status)
 	}
-	fmt.Fprintln(stderr, "bench:", err)
+	fmt.Fprintln(stderr, "bench:", oneSafeLine(err, args))
 	return exitUsage
+}
+
+// oneSafeLine words an error. Flag parsing quotes arguments, which may hold a password.
+func oneSafeLine(err error, args []string) string {
+	message := err.Error()
+	for _, arg := range args {
+		if _, value, isPair := strings.Cut(arg, "="); isPair && strings.HasPrefix(arg, "--") {
+			arg = value
+		}
+		if safe := redactedURL(arg); safe != arg {
+			message = strings.NewReplacer(strconv.Quote(arg), strconv.Quote(safe), arg, safe).Replace(message)
+		}
+	}
+	return results.Printable(strings.Join(strings.Fields(message), " "))
 }

@@ -25,6 +25,12 @@ With no command it does "bench run". With no address it starts a private server.
 	}
 	// -h is the host, as in redis-cli, so help has only its long form.
 	root.PersistentFlags().Bool("help", false, "show this help")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if args[len(args)-1] == "-h" {
+			return cmd.Help() // with no host after it, help is what was meant
+		}
+		return err
+	})
 	addRun(root, args)
 	root.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
 	root.AddCommand(

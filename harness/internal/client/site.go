@@ -3,6 +3,7 @@ package client
 import (
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,6 +23,30 @@ type Site struct {
 	Dir string
 	// OtherKeys is how many keys the server had before the run.
 	OtherKeys int
+	evictions int64
+}
+
+// NewSite starts a run on a server.
+func NewSite(target *server.Server, prefix, dir string) *Site {
+	s := &Site{Server: target, RunID: server.NewRunID(), Dir: dir}
+	s.Prefix = prefix + s.RunID + ":"
+	s.OtherKeys, _ = target.KeyCount() // a user who may not count is taken to be alone
+	s.evictions, _ = target.Evictions()
+	return s
+}
+
+// Local reports whether the server shares this machine's cores.
+func (s *Site) Local() bool {
+	host, _, _ := net.SplitHostPort(s.Server.Addr)
+	return s.Server.Network == "unix" || host == "localhost" || net.ParseIP(host).IsLoopback()
+}
+
+// Intact is asked before a strategy is accused: a key that the server evicted looks like a lost update.
+func (s *Site) Intact() error {
+	if now, known := s.Server.Evictions(); known && now > s.evictions {
+		return errors.New("the server is out of memory and evicts keys, so nothing on it can be judged")
+	}
+	return nil
 }
 
 // Key makes a key whose hash tag is name, so that names spread over a cluster.

@@ -71,14 +71,12 @@ func (t *trace) pass(d time.Duration, staller *actor) {
 		return
 	}
 	t.findUndeclaredKeys()
-	var ageing []wire.Command
 	for i, ms := range t.timesToLive() {
 		if ms >= 0 {
-			// A TTL of 0 or less deletes the key.
-			ageing = append(ageing, wire.Command{Name: "PEXPIRE", Args: []any{t.touched[i], ms - d.Milliseconds()}})
+			// A TTL of 0 or less deletes the key. One at a time, a cluster can redirect each by itself.
+			t.mustSucceed(t.administer([]wire.Command{{Name: "PEXPIRE", Args: []any{t.touched[i], ms - d.Milliseconds()}}}))
 		}
 	}
-	t.mustSucceed(t.administer(ageing))
 }
 
 // mustSucceed guards against judging a schedule in which time did not pass as it should.

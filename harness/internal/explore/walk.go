@@ -189,6 +189,9 @@ func (w *walk) conclude(ctx context.Context, t *trace, found *results.Exploratio
 		if t, err = w.shrink(ctx, t); err != nil {
 			return err
 		}
+		if err := w.Site.Intact(); err != nil {
+			return err
+		}
 	}
 	found.Result = t.result
 	found.Transcript, err = w.keep(t, w.hazard)

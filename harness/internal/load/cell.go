@@ -174,6 +174,9 @@ func (c *Cell) check(ctx context.Context, r *round, h *history.History) error {
 	result := w.Check(ctx, h, checker.Options{})
 	c.cell.CheckedOps += int64(len(r.timed))
 	if result.Verdict == checker.Violation {
+		if err := c.stage.Site.Intact(); err != nil {
+			return err
+		}
 		charged := history.Hazard("")
 		// A hazard that the strategy does not claim to survive is explanation enough.
 		suspect := c.cell.Hazard == history.Contention || slices.Contains(c.entrant.Strategy.Claims, c.cell.Hazard)

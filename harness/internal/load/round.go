@@ -96,6 +96,9 @@ func (r *round) run(ctx context.Context) error {
 		return err
 	}
 	defer context.AfterFunc(ctx, func() { r.draining.Store(true) })()
+	if r.Site.Local() {
+		defer spareACore()()
+	}
 	serverBefore, known := r.Site.Server.CPU()
 	clientBefore := processCPU()
 	r.start = time.Now()
