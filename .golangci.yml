@@ -8,6 +8,7 @@ linters:
   enable:
     - bidichk
     - copyloopvar
+    - depguard
     - durationcheck
     - errorlint
     - gocheckcompilerdirectives
@@ -27,6 +28,42 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    depguard:
+      # The direction of imports in docs/architecture.md. Go itself forbids the reverse of those that exist.
+      rules:
+        history:
+          files: ["${config-path}/history/**", "!$test"]
+          deny:
+            - pkg: github.com/atombench/atombench/internal
+        checker:
+          files: ["${config-path}/checker/**", "!$test"]
+          deny:
+            - pkg: github.com/atombench/atombench/internal
+        workloads:
+          files: ["${config-path}/workloads/**", "!$test"]
+          deny:
+            - pkg: github.com/atombench/atombench/results
+            - pkg: github.com/atombench/atombench/internal/server
+            - pkg: github.com/atombench/atombench/internal/wire
+            - pkg: github.com/gomodule/redigo
+        strategies:
+          files: ["${config-path}/strategies/**", "!**/internal/rig/**", "!$test"]
+          deny:
+            - pkg: github.com/atombench/atombench/results
+            - pkg: github.com/atombench/atombench/checker
+            - pkg: github.com/atombench/atombench/internal/server
+            - pkg: github.com/atombench/atombench/internal/wire
+        results:
+          files: ["${config-path}/results/**", "!$test"]
+          deny:
+            - pkg: github.com/atombench/atombench/workloads
+            - pkg: github.com/atombench/atombench/strategies
+            - pkg: github.com/atombench/atombench/internal/server
+            - pkg: github.com/atombench/atombench/internal/wire
+        internal:
+          files: ["${config-path}/internal/**", "!**/internal/perf/**", "!$test"]
+          deny:
+            - pkg: github.com/atombench/atombench/harness
     errcheck:
       exclude-functions:
         # Closing a connection has no error worth acting on; closing a written file does.

@@ -53,7 +53,7 @@ func install(t *testing.T) string {
 func TestTheManual(t *testing.T) {
 	bin := install(t)
 	var help strings.Builder
-	for _, command := range strings.Fields("run explore check report compare merge probe list init clean --help") {
+	for command := range strings.FieldsSeq("run explore check report compare merge probe list init clean --help") {
 		out, err := exec.CommandContext(t.Context(), filepath.Join(bin, "bench"), command, "--help").Output()
 		if err != nil {
 			t.Fatal(err)

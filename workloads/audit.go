@@ -1,6 +1,8 @@
 package workloads
 
 import (
+	"slices"
+
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
 )
@@ -11,7 +13,7 @@ func mayHaveApplied(op *history.Op) bool {
 
 // lastValued is the last operation called whose reply has a value, if any has.
 func lastValued(ops []history.Op) *history.Op {
-	for i := len(ops) - 1; i >= 0; i-- {
+	for i := range slices.Backward(ops) {
 		if ops[i].HasValue {
 			return &ops[i]
 		}

@@ -40,7 +40,7 @@ func TestHardHistoriesAreDecided(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.workload+"/"+test.name, func(t *testing.T) {
 			t.Parallel()
-			s := test.shape.OrUsual(test.workload, 15_000)
+			s := test.OrUsual(test.workload, 15_000)
 			w, h := find(t, test.workload), historytest.Simulate(rand.New(rand.NewPCG(1, 1)), s)
 			ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 			defer cancel()

@@ -74,7 +74,7 @@ func lockTraffic(c Client, p Params, reentrant bool) {
 func lockScenarios(p Params, reentrant bool) []Scenario {
 	lease := p.Lease.Milliseconds()
 	take := func(client int) Action { return Action{Client: client, Op: "acquire", Arg: lease} }
-	renew := func(client int) Action { return Action{Client: client, Op: "renew", Arg: lease} }
+	renew := Action{Client: 1, Op: "renew", Arg: lease}
 	free := func(client int) Action { return Action{Client: client, Op: "release"} }
 	half := p.Lease / 2
 	// around gives waits that end just before and just after something that has that long to go.
@@ -83,18 +83,18 @@ func lockScenarios(p Params, reentrant bool) []Scenario {
 
 	scenarios := []Scenario{
 		{Race: steps(take(1), free(1), take(2)), After: steps(take(3), free(2))},
-		{Before: steps(take(1)), Race: steps(renew(1), take(2), free(2)), After: steps(take(3), free(1), take(4))},
+		{Before: steps(take(1)), Race: steps(renew, take(2), free(2)), After: steps(take(3), free(1), take(4))},
 		{Race: steps(take(1), take(2), take(3)), After: steps(take(4))},
-		inTurn(take(1), take(2), renew(1), take(2), free(1), take(2), take(1), free(2), take(1), free(1)),
+		inTurn(take(1), take(2), renew, take(2), free(1), take(2), take(1), free(2), take(1), free(1)),
 		inTurn(take(1), take(1), take(2), free(1), take(2)),
 	}
-	for _, probe := range steps(take(2), renew(1), free(1), take(1)) {
+	for _, probe := range steps(take(2), renew, free(1), take(1)) {
 		for _, pause := range around(p.Lease) {
 			scenarios = append(scenarios, inTurn(take(1), pause, probe, take(3), free(1), take(4)))
 		}
 	}
 	// A client whose lease is over must not touch its successor's, nor may a refusal prolong one.
-	for _, stale := range steps(free(1), renew(1), take(1)) {
+	for _, stale := range steps(free(1), renew, take(1)) {
 		scenarios = append(scenarios,
 			inTurn(take(1), lapse, take(2), stale, take(3), free(2), take(3)),
 			inTurn(take(1), lapse, take(2), wait(half), stale, wait(half+p.Late), take(3)))
@@ -104,13 +104,13 @@ func lockScenarios(p Params, reentrant bool) []Scenario {
 		renewed = steps(wait(p.Lease+half-2*p.Early), wait(p.Lease+half+2*p.Late))
 	}
 	for _, pause := range renewed {
-		scenarios = append(scenarios, inTurn(take(1), wait(half), renew(1), pause, take(2)))
+		scenarios = append(scenarios, inTurn(take(1), wait(half), renew, pause, take(2)))
 	}
 	// The lease is the caller's to choose.
 	short := func(a Action) Action { a.Arg = half.Milliseconds(); return a }
 	scenarios = append(scenarios, inTurn(short(take(1)), wait(half+p.Late), take(2)))
 	if !p.RenewAdds {
-		scenarios = append(scenarios, inTurn(short(take(1)), renew(1), wait(half+p.Late), take(2)))
+		scenarios = append(scenarios, inTurn(short(take(1)), renew, wait(half+p.Late), take(2)))
 	}
 	if !reentrant {
 		return scenarios
@@ -122,7 +122,7 @@ func lockScenarios(p Params, reentrant bool) []Scenario {
 	}
 	return slices.Concat(scenarios, []Scenario{
 		{Before: steps(take(1)), Race: steps(take(1), free(1), take(2)), After: steps(take(3), free(1), take(4))},
-		inTurn(take(1), take(1), take(1), renew(1), free(1), take(2), free(1), take(2), free(1), take(2)),
+		inTurn(take(1), take(1), take(1), renew, free(1), take(2), free(1), take(2), free(1), take(2)),
 		inTurn(take(1), take(1), lapse, take(1), free(1), take(2)),
 	})
 }

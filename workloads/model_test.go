@@ -13,13 +13,14 @@ import (
 // parse reads operations written as "client op arg call return outcome [value [reserved]]", in milliseconds, between semicolons.
 func parse(t *testing.T, header, ops string) *history.History {
 	t.Helper()
-	file := `{"format": 1, ` + header + "}\n"
+	var file strings.Builder
+	file.WriteString(`{"format": 1, ` + header + "}\n")
 	for op := range strings.SplitSeq(ops, ";") {
 		f := append(strings.Fields(op), "null", "null")
-		file += fmt.Sprintf(`{"client":%s,"key":"k","op":%q,"arg":%s,"call":%s000000,"return":%s000000,"outcome":%q,"value":%s,"reserved":%s}`+"\n",
+		fmt.Fprintf(&file, `{"client":%s,"key":"k","op":%q,"arg":%s,"call":%s000000,"return":%s000000,"outcome":%q,"value":%s,"reserved":%s}`+"\n",
 			f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7])
 	}
-	h, err := history.Read("test", strings.NewReader(file), workloads.SchemaFor)
+	h, err := history.Read("test", strings.NewReader(file.String()), workloads.SchemaFor)
 	if err != nil {
 		t.Fatal(err)
 	}

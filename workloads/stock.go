@@ -66,7 +66,7 @@ func stockScenarios(p Params) []Scenario {
 		{Before: steps(put(3, 3)), Race: steps(buy(1, 1), buy(2, 1)), After: steps(buy(3, 1), buy(3, 1))},
 		{Before: steps(put(3, 2)), Race: steps(buy(1, 1), read(2))},
 		{Race: steps(put(1, 1), buy(1, 1), put(2, 2)), After: steps(buy(3, 1), buy(3, 1))},
-		{Before: steps(put(1, 2)), Race: steps(buy(1, 1), buy(2, 1), buy(3, 1))},
+		{Before: steps(put(4, 2)), Race: steps(buy(1, 1), buy(2, 1), buy(3, 1))},
 		inTurn(buy(1, 1), read(1), put(1, 2), put(2, 9), read(1), buy(1, 1), buy(2, 1), buy(1, 1), read(2), put(2, 2), buy(1, 1)),
 	}
 	if p.OneUnit {

@@ -38,7 +38,7 @@ func SmallShape(r *rand.Rand, workload string) Shape {
 			Limit: 1 + r.Int64N(3), WindowMS: 50, Reacquire: r.IntN(5) == 0, RenewAdds: r.IntN(5) == 0,
 		}},
 		Ops: 2 + r.IntN(18), Clients: 1 + r.IntN(4),
-		Latency: oneOf[time.Duration](r, 2, 10, 30) * time.Millisecond, Tick: oneOf[time.Duration](r, 0, 0, 4) * time.Millisecond,
+		Latency: time.Duration(oneOf(r, 2, 10, 30)) * time.Millisecond, Tick: time.Duration(oneOf(r, 0, 0, 4)) * time.Millisecond,
 		Sizes: oneOf[int64](r, 1, 3), Signed: r.IntN(3) == 0, Lease: 50 * time.Millisecond,
 		Reads: oneOf(r, 0, 0.3), Unknown: oneOf(r, 0, 0.1, 0.3), Valueless: oneOf(r, 0, 0.5, 1), Late: 0.2,
 	}

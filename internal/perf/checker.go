@@ -38,9 +38,9 @@ func (l *lab) check(w *workloads.Workload, h *history.History, unaided bool) (ti
 }
 
 // inTurn takes samples of each measurement alternately, and returns their medians.
-func inTurn(n int, measurements ...func() (float64, error)) (medians []float64, err error) {
+func inTurn(measurements ...func() (float64, error)) (medians []float64, err error) {
 	values := make([][]float64, len(measurements))
-	for range n {
+	for range samples {
 		for i, measure := range measurements {
 			value, err := measure()
 			if err != nil {
@@ -73,7 +73,7 @@ func (l *lab) besidePorcupine() ([][]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	memory, err := inTurn(samples, l.passing(w, h, false), l.passing(w, h, true))
+	memory, err := inTurn(l.passing(w, h, false), l.passing(w, h, true))
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func (l *lab) besidePorcupine() ([][]string, error) {
 			return float64(used.Time), err
 		}
 	}
-	file, err := inTurn(samples, process("guided"), process("porcupine"))
+	file, err := inTurn(process("guided"), process("porcupine"))
 	if err != nil {
 		return nil, err
 	}
@@ -160,7 +160,7 @@ func (l *lab) everyWorkload() ([][]string, error) {
 			if err != nil {
 				return nil, err
 			}
-			took, err := inTurn(samples, l.passing(w, h, false))
+			took, err := inTurn(l.passing(w, h, false))
 			if err != nil {
 				return nil, err
 			}

@@ -64,7 +64,7 @@ func (l *lab) besideRedisBenchmark() ([][]string, error) {
 	} {
 		for _, load := range [][2]string{{"16", "16"}, {"64", "64"}, {"256", "256"}, {"64", "4"}} {
 			clients, connections := load[0], load[1]
-			rates, err := inTurn(samples, l.ours(c.strategy, "-c", clients, "--connections", connections), l.redisBenchmark(clients, c.command))
+			rates, err := inTurn(l.ours(c.strategy, "-c", clients, "--connections", connections), l.redisBenchmark(clients, c.command))
 			if err != nil {
 				return nil, err
 			}

@@ -8,6 +8,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -74,7 +75,7 @@ func measure(wanted []string) (err error) {
 	if l.dir, err = os.MkdirTemp("", "atombench-perf"); err != nil {
 		return err
 	}
-	defer os.RemoveAll(l.dir)
+	defer func() { err = errors.Join(err, os.RemoveAll(l.dir)) }()
 	l.bench = filepath.Join(l.dir, "bench")
 	if out, err := exec.CommandContext(l.ctx, "go", "build", "-o", l.bench, "github.com/atombench/atombench/cmd/bench").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)

@@ -3,7 +3,6 @@ package client
 import (
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -33,12 +32,6 @@ func NewSite(target *server.Server, prefix, dir string) *Site {
 	s.OtherKeys, _ = target.KeyCount() // a user who may not count is taken to be alone
 	s.evictions, _ = target.Evictions()
 	return s
-}
-
-// Local reports whether the server shares this machine's cores.
-func (s *Site) Local() bool {
-	host, _, _ := net.SplitHostPort(s.Server.Addr)
-	return s.Server.Network == "unix" || host == "localhost" || net.ParseIP(host).IsLoopback()
 }
 
 // Intact is asked before a strategy is accused: a key that the server evicted looks like a lost update.

@@ -122,6 +122,7 @@ func (s *subject) scenarios() []workloads.Scenario {
 // Contention is always explored, since every other hazard comes on top of it.
 func (x *Explorer) Explore(ctx context.Context, e *client.Entrant, hazards []history.Hazard) (all []results.Exploration, err error) {
 	defer x.Site.Sweep()
+	defer x.Site.SpareACore()()
 	if err := e.Reload(x.Site); err != nil {
 		return nil, err
 	}
@@ -164,10 +165,10 @@ func (x *Explorer) Explore(ctx context.Context, e *client.Entrant, hazards []his
 // under explores a hazard on top of the schedules of this walk. The result is zero if it has nowhere to strike.
 func (w *walk) under(ctx context.Context, hazard history.Hazard) (results.Exploration, error) {
 	openings := w.strikes[hazard]
-	switch {
-	case hazard == history.Failover:
+	switch hazard {
+	case history.Failover:
 		openings = []node{{schedule: failoverSchedule(w.scenarios()[0])}}
-	case hazard == history.Expiry:
+	case history.Expiry:
 		openings = append(w.openings(true), openings...)
 	}
 	if len(openings) == 0 {

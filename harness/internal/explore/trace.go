@@ -199,7 +199,9 @@ func (t *trace) race(moves []move) {
 		if given {
 			p.taken, moves = moves[0], moves[1:]
 		}
-		p.others = slices.DeleteFunc(ready, func(id int) bool { return id == p.taken.Client })
+		p.others = slices.DeleteFunc(slices.Clone(ready), func(id int) bool {
+			return id == p.taken.Client || slices.ContainsFunc(ready, func(lower int) bool { return lower < id && t.twins(lower, id) })
+		})
 		if t.scouting && !given {
 			p.strikes = t.strikesBetween(last)
 		}
@@ -226,6 +228,15 @@ func (t *trace) ready() (ids []int) {
 	}
 	slices.Sort(ids)
 	return ids
+}
+
+// twins reports whether two clients have not started, and have just the same to
+// do. Starting with the second would only repeat schedules under other numbers.
+func (t *trace) twins(first, second int) bool {
+	a, b := t.actors[first], t.actors[second]
+	later := func(action workloads.Action) bool { return action.Client == first || action.Client == second }
+	return len(a.tokens)+len(b.tokens) == 0 && !slices.ContainsFunc(t.scenario.After, later) &&
+		slices.EqualFunc(a.todo, b.todo, func(x, y task) bool { return x.Op == y.Op && x.Arg == y.Arg })
 }
 
 func (t *trace) unpark() {

@@ -200,7 +200,7 @@ func (w *walk) conclude(ctx context.Context, t *trace, found *results.Exploratio
 
 // shrink drops one action after another, for as long as the same harm is done.
 func (w *walk) shrink(ctx context.Context, t *trace) (*trace, error) {
-	for action := len(t.scenario.Actions()) - 1; action >= 0; action-- {
+	for action := range slices.Backward(t.scenario.Actions()) {
 		shorter, err := w.perform(ctx, t.without(action))
 		if err != nil {
 			return nil, err

@@ -96,9 +96,7 @@ func (r *round) run(ctx context.Context) error {
 		return err
 	}
 	defer context.AfterFunc(ctx, func() { r.draining.Store(true) })()
-	if r.Site.Local() {
-		defer spareACore()()
-	}
+	defer r.Site.SpareACore()()
 	serverBefore, known := r.Site.Server.CPU()
 	clientBefore := processCPU()
 	r.start = time.Now()
