@@ -84,6 +84,7 @@ func TestBadFilesNameTheLineAndTheCause(t *testing.T) {
 		header + strings.Repeat("x", 2<<20):        "h.jsonl:2: the line is longer",
 		`{"format": 2, "workload": 7}`:             "h.jsonl:1: format 2 is newer",
 		`{"format": 1, "workload": "stok"}`:        `h.jsonl:1: unknown workload "stok"; did you mean "stock"?`,
+		`{"format": 1, "limit": "5"}`:              `h.jsonl:1: malformed header: "limit" has the wrong type (string)`,
 		`{"client": 1}`:                            "h.jsonl:1: the first line must be a header",
 		`{"format":1,"workload":"sliding-window"}`: `h.jsonl:1: a limiter's header needs a "limit"`,
 		`{"format":1,"workload":"fixed-window","limit":1,"window_ms":49}`: `h.jsonl:1: the header's "window_ms" must be from 50`,
@@ -153,4 +154,15 @@ func FuzzRead(f *testing.F) {
 			t.Fatalf("got %+v, porcupine says %s", guided, alone.Verdict)
 		}
 	})
+}
+
+func BenchmarkRead(b *testing.B) {
+	const line = `{"client":37,"key":"2.0","op":"reserve","arg":1,"call":1234567890,"return":1234987654,"outcome":"ok","value":123456}` + "\n"
+	text := header + strings.Repeat(line, 100_000)
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		if _, err := read(text); err != nil {
+			b.Fatal(err)
+		}
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
@@ -128,9 +129,12 @@ func read(name string, r io.Reader, schemaFor SchemaFor, expectedOps int) (*Hist
 
 func (h *History) readHeader(line []byte, schemaFor SchemaFor) (*opParser, error) {
 	err := json.Unmarshal(line, &h.Header)
+	wrongType, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
 	case h.Format > Format:
 		return nil, fmt.Errorf("format %d is newer than this build reads (%d); upgrade atombench", h.Format, Format)
+	case mistyped && wrongType.Field != "":
+		return nil, fmt.Errorf("malformed header: %q has the wrong type (%s)", strings.TrimPrefix(wrongType.Field, "Rules."), wrongType.Value)
 	case err != nil:
 		return nil, fmt.Errorf("malformed header: %w", err)
 	case h.Format < 1 || h.Workload == "":
