@@ -119,7 +119,8 @@ func (b *backtracker[S]) placeForced() bool {
 	for _, write := range b.writes {
 		op := &b.ops[write.op]
 		switch outlook := b.model.Outlook(b.state, op); {
-		case outlook == Forced:
+		// Leaving out an optional operation that is due may bring in reads that must come first.
+		case outlook == Forced && !b.isOptional(b.due()):
 			if next, choice, legal := b.model.firstStep(b.state, op); legal {
 				b.place(placement{op: write.op, choice: uint8(choice)}, next)
 				return true

@@ -163,17 +163,18 @@ func (job keyJob) show(ops []*Op) *Counterexample {
 	if len(ops) == 0 {
 		return nil
 	}
-	origin, end := ops[0].Call, ops[0].Call
+	// An unknown may be far older than the rest, so it is drawn from where they start.
+	last := ops[len(ops)-1]
+	origin, end := last.Call, last.Call
 	for _, op := range ops {
-		origin, end = min(origin, op.Call), max(end, op.Call)
-		if op.Outcome != history.Unknown {
-			end = max(end, op.Return)
+		if end = max(end, op.Call); op.Outcome != history.Unknown {
+			origin, end = min(origin, op.Call), max(end, op.Return)
 		}
 	}
 	example := &Counterexample{Key: job.key}
 	for i, op := range ops {
 		example.Ops = append(example.Ops, Shown{
-			Client: int(op.Client), Call: op.Call - origin, Return: min(op.Return, end) - origin,
+			Client: int(op.Client), Call: max(op.Call, origin) - origin, Return: min(op.Return, end) - origin,
 			Unknown: op.Outcome == history.Unknown, Text: job.describe(op), Culprit: i == len(ops)-1,
 		})
 	}

@@ -1,10 +1,13 @@
 package checker_test
 
 import (
+	"cmp"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/historytest"
 	"github.com/atombench/atombench/workloads"
 )
@@ -35,6 +38,30 @@ func TestLocalProofsNeverAccuseWhatPorcupineAccepts(t *testing.T) {
 			}
 			if accused < historytest.Cases()/20 {
 				t.Errorf("only %d histories were accused, so the proofs were hardly tried", accused)
+			}
+		})
+	}
+}
+
+// With more clients than porcupine can follow, the history is known to be legal from how it was made.
+func TestLocalProofsNeverAccuseALegalHistory(t *testing.T) {
+	for _, name := range []string{"counter", "stock", "lock", "reentrant-lock"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w, err := workloads.Find(name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			r := rand.New(rand.NewPCG(historytest.Seed(), 2))
+			for range historytest.Cases() / 4 {
+				shape := historytest.SmallShape(r, name)
+				shape.Ops, shape.Clients, shape.Reads, shape.Valueless = 30, 3+r.IntN(6), 0.5, 0.3
+				h := historytest.Simulate(r, shape)
+				historytest.Widen(r, h)
+				slices.SortFunc(h.Ops, func(a, b history.Op) int { return cmp.Compare(a.Call, b.Call) })
+				if w.Model(h.Rules, h.Ops).(checker.Shortcutter).Shortcuts(t.Context(), h.Ops) {
+					t.Fatalf("accused:\n%s", historytest.Text(h))
+				}
 			}
 		})
 	}

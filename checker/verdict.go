@@ -79,7 +79,7 @@ type Shown struct {
 	// Call and Return are nanoseconds from the counterexample's earliest call.
 	Call   int64 `json:"call"`
 	Return int64 `json:"return"`
-	// Unknown marks an operation that never returned. Its Return is the counterexample's end.
+	// Unknown marks an operation that never returned. It is cut off at both ends of the counterexample.
 	Unknown bool `json:"unknown,omitempty"`
 	// Text is the operation with its reply: "reserve(2) → ok, 8 left".
 	Text string `json:"text"`

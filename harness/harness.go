@@ -74,7 +74,9 @@ func withSession(ctx context.Context, config Config, work func(*session) error) 
 	}
 	defer func() { err = cmp.Or(err, closeServer()) }()
 
-	s.site = client.NewSite(target, config.Server.Prefix, config.Dir)
+	if s.site, err = client.NewSite(target, config.Server.Prefix, config.Dir); err != nil {
+		return nil, err
+	}
 	stopHeartbeat := target.Heartbeat(config.Server.Prefix, s.site.RunID)
 	defer func() {
 		stopHeartbeat()

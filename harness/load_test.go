@@ -205,3 +205,36 @@ func TestAGuestLeavesNothingBehindAfterAnInterrupt(t *testing.T) {
 		t.Errorf("sent:\n%s", stats)
 	}
 }
+
+func TestALockRateThatCannotBeHeldIsSaidSo(t *testing.T) {
+	t.Parallel()
+	config := loading(t, 1500, builtIn(t, "lock/lua")...)
+	config.Load.Rates, config.Load.Hold = []int{1000}, 4*time.Millisecond
+	if c := mustRun(t, config).Cells[0]; *c.RateHeld || c.FewestRoundTrips["release ok"] != 1 {
+		t.Errorf("held %v at %.0f holds a second; round trips %v", *c.RateHeld, c.Goodput, c.FewestRoundTrips)
+	}
+}
+
+func TestReadsAloneAreNoPass(t *testing.T) {
+	t.Parallel()
+	config := loading(t, 100, builtIn(t, "counter/naive")...)
+	config.Load.Reads = 1
+	if c := mustRun(t, config).Cells[0]; c.Verdict != checker.Undecided {
+		t.Errorf("got %+v", c.Result)
+	}
+}
+
+func TestSomeoneElsesFlushAccusesNobody(t *testing.T) {
+	t.Parallel()
+	var calls atomic.Int64
+	config := loading(t, 200, counterWith(func(env *strategies.Env, req *strategies.Request) (strategies.Reply, error) {
+		if calls.Add(1) == 100 {
+			_, _ = env.Conn.Do("FLUSHALL")
+		}
+		return command("INCRBY")(env, req)
+	}))
+	config.Server.Address = &redistest.Start(t).Address
+	if run, err := harness.Run(t.Context(), config); err == nil || !strings.Contains(err.Error(), "vanished") || run.Cells[0].Verdict != checker.Undecided {
+		t.Errorf("got %v, %+v", err, run.Cells[0].Result)
+	}
+}

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -74,16 +75,19 @@ func (s *session) compete(ctx context.Context, stage *load.Stage, rivals []*clie
 		}
 	}
 	for pass := 0; pass < s.Load.Repeat && len(running) > 0; pass++ {
-		calibration, err := s.calibrate(ctx, stage, running[0].amount)
-		if err != nil {
-			return err
-		}
 		for i := range running {
 			l := running[(i+pass*max(len(running)/s.Load.Repeat, 1))%len(running)]
 			s.step("measuring "+l.String(), estimate(l.amount, setting))
-			if err := l.Repeat(ctx, l.amount, calibration); err != nil {
+			if err := l.Repeat(ctx, l.amount); err != nil {
 				return err
 			}
+		}
+		speed, err := s.calibrate(ctx, stage, running[0].amount, setting)
+		if err != nil {
+			return err
+		}
+		for _, l := range running {
+			l.Calibrate(speed)
 		}
 	}
 	for _, l := range running {
@@ -93,7 +97,7 @@ func (s *session) compete(ctx context.Context, stage *load.Stage, rivals []*clie
 }
 
 // calibrate runs plain INCRBY, which tells how fast the machine is just now.
-func (s *session) calibrate(ctx context.Context, stage *load.Stage, like load.Amount) (*results.Speed, error) {
+func (s *session) calibrate(ctx context.Context, stage *load.Stage, like load.Amount, setting results.Setting) (*results.Speed, error) {
 	counter, err := workloads.Find("counter")
 	if err != nil {
 		return nil, err
@@ -103,12 +107,9 @@ func (s *session) calibrate(ctx context.Context, stage *load.Stage, like load.Am
 	if err != nil {
 		return nil, err
 	}
-	amount := load.Amount{Ops: like.Ops, Duration: shortestRepeat}
-	if like.Duration > 0 {
-		amount.Duration = min(like.Duration, 4*shortestRepeat)
-	}
+	amount := load.Amount{Ops: like.Ops, Duration: min(cmp.Or(like.Duration, time.Hour), shortest(setting))}
 	speed, err := stage.Unchecked(ctx, yardstick, amount)
-	if err != nil || speed.Goodput == 0 && speed.OpsPerSec == 0 {
+	if err != nil || speed.OpsPerSec == 0 {
 		return nil, err
 	}
 	return &speed, nil

@@ -101,8 +101,15 @@ func (l *Load) settings(w *workloads.Workload) (all []results.Setting) {
 	return all
 }
 
-// shortestRepeat fits the default run, with enough repeats for a comparison, into a minute.
-const shortestRepeat = 125 * time.Millisecond
+// shortest is the least time that shows the speed at a setting.
+func shortest(s results.Setting) time.Duration {
+	// This fits the default run, with enough repeats for a comparison, into a minute.
+	duration := max(125*time.Millisecond, 50*s.RTT)
+	if s.Rate > 0 {
+		duration = max(duration, min(100*time.Second/time.Duration(s.Rate), 2*time.Second))
+	}
+	return duration
+}
 
 // amount is the size of one repeat of an entrant.
 func (l *Load) amount(e *client.Entrant, s results.Setting) load.Amount {
@@ -114,12 +121,9 @@ func (l *Load) amount(e *client.Entrant, s results.Setting) load.Amount {
 	if l.Duration > 0 {
 		return load.Amount{Duration: max(l.Duration, windows)}
 	}
-	duration := max(shortestRepeat, windows, 4*s.Hold, 50*s.RTT)
+	duration := max(shortest(s), windows, 4*s.Hold)
 	if len(l.injected()) > 1 {
 		duration = max(duration, 3*min(s.Lease, time.Second))
-	}
-	if s.Rate > 0 {
-		duration = max(duration, min(100*time.Second/time.Duration(s.Rate), 2*time.Second))
 	}
 	return load.Amount{Duration: duration}
 }

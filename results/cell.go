@@ -36,8 +36,14 @@ type Cell struct {
 	// Histories are the kept rounds, relative to the run's folder.
 	Histories []string `json:"histories,omitempty"`
 
+	// Requests or Duration is the size of one repeat.
+	Requests int           `json:"requests,omitempty"`
+	Duration time.Duration `json:"duration_ns,omitempty"`
+
 	Counts
-	Repeats []Repeat `json:"repeats"`
+	// FewestRoundTrips is the least that any operation took, by its name and outcome: "release ok". Contention cannot lower it.
+	FewestRoundTrips map[string]int64 `json:"fewest_round_trips,omitempty"`
+	Repeats          []Repeat         `json:"repeats"`
 	// Latency covers all timed operations, and LatencyByOp each kind by name.
 	Latency     Latency            `json:"latency_ns"`
 	LatencyByOp map[string]Latency `json:"latency_by_op_ns,omitempty"`
@@ -135,10 +141,12 @@ type Repeat struct {
 
 // Speed is what one stretch of load achieved.
 type Speed struct {
-	OpsPerSec float64       `json:"ops_per_sec"`
-	Goodput   float64       `json:"goodput"`
-	P50       time.Duration `json:"p50_ns"`
-	P99       time.Duration `json:"p99_ns"`
+	OpsPerSec float64 `json:"ops_per_sec"`
+	Goodput   float64 `json:"goodput"`
+	// VisitsPerSec is set at a fixed rate, which counts visits. A lock's visit is several operations.
+	VisitsPerSec float64       `json:"visits_per_sec,omitempty"`
+	P50          time.Duration `json:"p50_ns"`
+	P99          time.Duration `json:"p99_ns"`
 }
 
 // Latency is a distribution of durations.

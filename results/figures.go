@@ -1,6 +1,9 @@
 package results
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Figures are derived from a cell's Counts and Repeats by Cell.Derive.
 type Figures struct {
@@ -67,7 +70,8 @@ func (c *Cell) Derive() {
 		Fairness:           jainIndex(c.HoldsByClient),
 	}
 	if c.Rate > 0 && c.Measured() {
-		c.RateHeld = new(c.Missed == 0 && c.OpsPerSec >= heldShare*float64(c.Rate))
+		visits := Median(c.Sample(func(s Speed) float64 { return cmp.Or(s.VisitsPerSec, s.OpsPerSec) }))
+		c.RateHeld = new(c.Missed == 0 && visits >= heldShare*float64(c.Rate))
 	}
 	c.LimitedBy = c.bottleneck()
 }

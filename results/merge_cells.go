@@ -69,7 +69,7 @@ func mergeRepeats(shards []Cell) []Repeat {
 
 // plus keeps the worse percentiles, since a repeat has no histogram to add.
 func (s Speed) plus(other Speed) Speed {
-	return Speed{s.OpsPerSec + other.OpsPerSec, s.Goodput + other.Goodput, max(s.P50, other.P50), max(s.P99, other.P99)}
+	return Speed{s.OpsPerSec + other.OpsPerSec, s.Goodput + other.Goodput, s.VisitsPerSec + other.VisitsPerSec, max(s.P50, other.P50), max(s.P99, other.P99)}
 }
 
 func (c *Cell) mergeLatencies(shards []Cell) (err error) {

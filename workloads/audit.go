@@ -11,10 +11,10 @@ func mayHaveApplied(op *history.Op) bool {
 	return op.Outcome == history.OK || op.Outcome == history.Unknown
 }
 
-// lastValued is the last operation called whose reply has a value, if any has.
-func lastValued(ops []history.Op) *history.Op {
+// lastValued is the last operation called, of these kinds, whose reply has a value.
+func lastValued(ops []history.Op, kinds ...history.Kind) *history.Op {
 	for i := range slices.Backward(ops) {
-		if ops[i].HasValue {
+		if ops[i].HasValue && slices.Contains(kinds, ops[i].Kind) {
 			return &ops[i]
 		}
 	}

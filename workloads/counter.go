@@ -124,7 +124,7 @@ func auditCounter(_ history.Rules, ops []history.Op) *checker.Finding {
 
 // auditCounterTotal compares the last value seen with the totals that any choice of unknowns allows.
 func auditCounterTotal(ops []history.Op) *checker.Finding {
-	last := lastValued(ops)
+	last := lastValued(ops, CounterAdd, CounterRead)
 	if last == nil || last.Value < 0 {
 		return nil
 	}

@@ -47,7 +47,7 @@ func fixedModel(rules history.Rules, _ []history.Op) checker.Judge {
 			}
 			next := openWindow{s.count + 1, s.ending, stillBinding(s.notBefore, op)}
 			// A hit whose interval spans the opener's could as well have been the opener, and allows more.
-			if own.or(s.ending) == own {
+			if own.spans(s.ending) {
 				next.ending = own
 			}
 			return next, s.count < rules.Limit && s.mayBeLive(op)

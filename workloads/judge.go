@@ -67,3 +67,13 @@ func (w *Workload) Sufficiency(t *Tally) checker.Result {
 	}
 	return checker.Result{Verdict: checker.Pass}
 }
+
+// Coverage is a pass unless an operation that every strategy must have was never tried.
+func (w *Workload) Coverage(t *Tally) checker.Result {
+	for kind, spec := range w.Ops {
+		if !spec.Optional && (kind >= len(*t) || (*t)[kind] == [history.Failed + 1]int64{}) {
+			return checker.Result{Verdict: checker.Undecided, Explanation: "no " + spec.Name + " was tried"}
+		}
+	}
+	return checker.Result{Verdict: checker.Pass}
+}

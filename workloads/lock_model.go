@@ -30,12 +30,14 @@ const (
 	anyDepth = -1
 )
 
-// The two ways in which an operation can take effect on a reentrant lock.
+// The ways in which an operation can take effect on a lock that its holder may take again.
 const (
-	// stays keeps the hold: an acquire goes deeper, a release leaves it held.
+	// stays keeps the hold and restarts its lease: an acquire goes deeper, a release leaves it held.
 	stays = iota
 	// turns starts a new hold, or ends one.
 	turns
+	// runsOn keeps the hold and leaves its lease alone, where that is up to the strategy.
+	runsOn
 )
 
 func (r lockRules) model() *checker.Model[lockState] {
@@ -48,11 +50,14 @@ func (r lockRules) model() *checker.Model[lockState] {
 		Observes:  func(op *history.Op) bool { return op.Kind == LockTTL },
 		Anchor:    r.anchor,
 	}
-	if r.reentrant {
-		model.Choices = 2
+	if r.retaken() {
+		model.Choices = runsOn + 1
 	}
 	return model
 }
+
+// retaken reports whether the holder may acquire again.
+func (r lockRules) retaken() bool { return r.reentrant || r.Reacquire }
 
 func (r lockRules) step(s lockState, op *history.Op, choice int) (lockState, bool) {
 	mine := s.depth != 0 && s.holder == op.Client
@@ -60,7 +65,7 @@ func (r lockRules) step(s lockState, op *history.Op, choice int) (lockState, boo
 	case op.Kind == LockTTL:
 		return s, true
 	case op.Outcome == history.Refused && op.Kind == LockAcquire:
-		return s, s.depth != 0 && s.mayBeLive(op) && (!mine || !r.reentrant && !r.Reacquire)
+		return s, s.depth != 0 && s.mayBeLive(op) && (!mine || !r.retaken())
 	case op.Outcome == history.Refused:
 		return s, !mine || s.mayBeOver(op)
 	}
@@ -74,7 +79,7 @@ func (r lockRules) step(s lockState, op *history.Op, choice int) (lockState, boo
 	case op.Kind == LockRelease:
 		return r.release(s, op, choice)
 	case r.RenewAdds:
-		s.ending = s.postponed(op.Arg, r.Rules)
+		s.ending = s.extendedBy(op, r.Rules)
 	default:
 		s.ending = endOf(op, op.Arg, r.Rules)
 	}
@@ -85,16 +90,14 @@ func (r lockRules) step(s lockState, op *history.Op, choice int) (lockState, boo
 func (r lockRules) acquire(s lockState, op *history.Op, holding bool, choice int) (lockState, bool) {
 	granted := endOf(op, op.Arg, r.Rules)
 	switch {
-	case r.reentrant && choice == stays:
-		if s.depth != anyDepth && (!s.vague || s.depth < manyDeep) {
+	case choice == runsOn:
+		return s, holding && !r.reentrant
+	case r.retaken() && choice == stays:
+		if r.reentrant && s.depth != anyDepth && (!s.vague || s.depth < manyDeep) {
 			s.depth++
 		}
 		s.ending, s.lease = granted, op.Arg
 		return s, holding
-	case holding && r.Reacquire && !r.reentrant:
-		// Whether this restarts the lease is up to the strategy.
-		s.ending = s.or(granted)
-		return s, true
 	case s.depth != 0 && !s.mayBeOver(op):
 		return s, false
 	case s.depth != 0:
@@ -104,7 +107,7 @@ func (r lockRules) acquire(s lockState, op *history.Op, holding bool, choice int
 }
 
 func (r lockRules) release(s lockState, op *history.Op, choice int) (lockState, bool) {
-	if !r.reentrant || choice == turns {
+	if !r.retaken() || choice == turns {
 		return lockState{notBefore: s.notBefore, vague: s.vague}, s.depth == 1 || s.depth == anyDepth
 	}
 	switch {
@@ -115,7 +118,9 @@ func (r lockRules) release(s lockState, op *history.Op, choice int) (lockState, 
 	default:
 		s.depth--
 	}
-	s.ending = s.or(endOf(op, s.lease, r.Rules))
+	if choice == stays {
+		s.ending = endOf(op, s.lease, r.Rules)
+	}
 	return s, true
 }
 

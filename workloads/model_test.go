@@ -60,6 +60,7 @@ func TestVerdicts(t *testing.T) {
 		{"an order that fitted", stock, stocked + "1 reserve 3 3 6 refused; 2 reserve 2 4 5 refused; 1 read 0 7 8 ok 2 0", "turned away: 1 orders turned away"},
 		{"half a move", stock, stocked + "1 reserve 1 3 4 unknown; 1 reserve 9 3 4 refused; 2 read 0 5 6 ok 1 0", "wrong reply"},
 		{"taken twice", stock, stocked + "1 reserve 1 3 4 ok; 2 read 0 5 6 ok 0 2", "counted twice: 1 units taken with no order"},
+		{"an init's value means nothing", stock, "1 init 10 1 2 ok 1", "pass"},
 		{"stocked twice", stock, stocked + "2 init 2 3 4 ok", "lost update"},
 
 		{"the lease may be over", lock, held + "2 acquire 100 104 105 ok", "pass"},
@@ -73,6 +74,7 @@ func TestVerdicts(t *testing.T) {
 		{"a release refused to the holder", lock, held + "1 release 0 30 31 refused", "lost lock"},
 		{"a renewal that does nothing", lock, held + "1 renew 100 80 81 ok; 2 acquire 100 130 131 ok", "two holders"},
 		{"a renewal that adds", lock + `, "renew_adds": true`, held + "1 renew 100 30 31 ok; 2 acquire 100 200 201 refused", "pass"},
+		{"renewals that add do not add up the tolerance", lock + `, "renew_adds": true`, held + "1 renew 100 30 30 ok; 1 renew 100 31 31 ok; 2 acquire 100 299 300 ok", "two holders"},
 		{"a second acquire", lock, held + "1 acquire 100 30 31 ok", "two holders"},
 		{"a second acquire allowed", lock + `, "reacquire": true`, held + "1 acquire 100 30 31 ok", "pass"},
 		{"an unknown's lease has no upper end", lock, held + "3 acquire 100 30 31 unknown; 2 acquire 100 9000 9001 refused", "pass"},
@@ -83,6 +85,9 @@ func TestVerdicts(t *testing.T) {
 		{"free after as many releases", reentrant, held + "1 acquire 100 21 22 ok; 1 release 0 23 24 ok; 1 release 0 25 26 ok; 2 acquire 100 27 28 ok", "pass"},
 		{"free too early", reentrant, held + "1 acquire 100 21 22 ok; 1 release 0 23 24 ok; 2 acquire 100 27 28 ok", "two holders"},
 		{"an acquire as the lease ends may start afresh", reentrant, held + "1 acquire 100 110 111 ok; 1 release 0 112 113 ok; 2 acquire 100 114 115 ok", "pass"},
+		{"a partial release may restart the lease", reentrant, held + "1 acquire 100 20 21 ok; 1 release 0 100 101 ok; 2 acquire 100 150 151 refused", "pass"},
+		{"or leave it", reentrant, held + "1 acquire 100 20 21 ok; 1 release 0 100 101 ok; 2 acquire 100 160 161 ok", "pass"},
+		{"but not both", reentrant, held + "1 acquire 100 20 21 ok; 1 release 0 100 101 ok; 2 acquire 100 150 151 refused; 2 acquire 100 160 161 ok", "two holders"},
 		{"the holder is refused", reentrant, held + "1 acquire 100 21 22 refused", "turned away"},
 
 		{"the window slides", sliding, "1 hit 0 1 2 ok; 1 hit 0 50 51 ok; 1 hit 0 60 61 refused; 1 hit 0 110 111 ok; 1 hit 0 112 113 refused", "pass"},

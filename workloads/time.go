@@ -30,12 +30,26 @@ type ending struct{ from, until int64 }
 
 // endOf is the ending of what op granted for ms milliseconds. An unknown's has no upper end.
 func endOf(op *history.Op, ms int64, rules history.Rules) ending {
-	return ending{op.Call, op.Return}.postponed(ms, rules)
+	return ending{op.Call, op.Return}.postponed(ms, Tolerance(rules))
 }
 
-func (e ending) postponed(ms int64, rules history.Rules) ending {
-	d, slack := ms*int64(time.Millisecond), int64(Tolerance(rules))
-	return ending{later(e.from, max(d-slack, 0)), later(e.until, d+slack)}
+func (e ending) postponed(ms int64, slack time.Duration) ending {
+	d := time.Duration(ms) * time.Millisecond
+	return ending{later(e.from, int64(max(d-slack, 0))), later(e.until, int64(d+slack))}
+}
+
+// extendedBy adds op's duration to the time left. That is read in whole units, and may be written back as late as op's return.
+func (e ending) extendedBy(op *history.Op, rules history.Rules) ending {
+	unit := time.Millisecond
+	if rules.Seconds {
+		unit = time.Second
+	}
+	if took := op.Return - op.Call; took >= 0 && op.Outcome.Answered() {
+		e.until = later(e.until, took)
+	} else {
+		e.until = history.Never
+	}
+	return e.postponed(op.Arg, unit)
 }
 
 // later adds without wrapping round.
@@ -44,9 +58,7 @@ func later(t, d int64) int64 { return min(t, history.Never-d) + d }
 func (e ending) mayBeLive(op *history.Op) bool { return op.Call <= e.until }
 func (e ending) mayBeOver(op *history.Op) bool { return op.Return >= e.from }
 
-func (e ending) or(other ending) ending {
-	return ending{min(e.from, other.from), max(e.until, other.until)}
-}
+func (e ending) spans(other ending) bool { return e.from <= other.from && e.until >= other.until }
 
 // stillBinding forgets a time that had passed when op was called, so that equal situations are equal states.
 func stillBinding(notBefore int64, op *history.Op) int64 {

@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"path/filepath"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -78,6 +80,10 @@ func (f checkFlags) options() (options checker.Options, err error) {
 	switch {
 	case f.checker != "guided" && !options.Unaided:
 		return options, suggest.Unknown("checker", f.checker, checkers)
+	case f.picture != "" && options.Unaided:
+		return options, errors.New("--picture needs the guided checker, which finds the few operations to draw")
+	case f.picture != "" && !strings.EqualFold(filepath.Ext(f.picture), ".html"):
+		return options, fmt.Errorf("--picture writes a page, so its name must end in .html, not %q", f.picture)
 	case f.timeout < 0:
 		return options, errors.New("--timeout cannot be negative")
 	case f.memory != "":

@@ -20,8 +20,6 @@ import (
 const (
 	defaultKeyPrefix = "atombench:"
 	passwordVariable = "REDISCLI_AUTH"
-	// hidden replaces a password.
-	hidden = "REDACTED"
 )
 
 // connectionFlags choose the server: the user's own, as in redis-cli, or else a private one.
@@ -199,33 +197,4 @@ func (f *connectionFlags) addTLS(address *server.Address) error {
 	}
 	address.TLS = config
 	return nil
-}
-
-// redacted returns a command line with every password replaced.
-func redacted(args []string) []string {
-	safe := make([]string, len(args))
-	for i, arg := range args {
-		switch {
-		case i > 0 && (args[i-1] == "-a" || args[i-1] == "--pass"):
-			safe[i] = hidden
-		case strings.HasPrefix(arg, "--pass="):
-			safe[i] = "--pass=" + hidden
-		case strings.HasPrefix(arg, "-a") && arg != "-a":
-			safe[i] = "-a" + hidden
-		default:
-			safe[i] = redactedURL(arg)
-		}
-	}
-	return safe
-}
-
-// redactedURL works on the text, so that it also covers a URL that does not parse.
-func redactedURL(arg string) string {
-	scheme, rest, isURL := strings.Cut(arg, "://")
-	at := strings.LastIndexByte(rest, '@')
-	if !isURL || at < 0 {
-		return arg
-	}
-	user := rest[:strings.IndexByte(rest[:at], ':')+1] // a lone name is a password
-	return scheme + "://" + user + hidden + rest[at:]
 }

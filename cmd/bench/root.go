@@ -1,6 +1,8 @@
 package main
 
 import (
+	"io"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -8,7 +10,7 @@ import (
 )
 
 // newRootCommand builds the commands. args is the command line, which runs record.
-func newRootCommand(args []string) *cobra.Command {
+func newRootCommand(args []string, stdout, stderr io.Writer) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "bench",
 		Short: "Which way of doing this on Redis is correct, and what does it cost?",
@@ -23,6 +25,9 @@ With no command it does "bench run". With no address it starts a private server.
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
 	// -h is the host, as in redis-cli, so help has only its long form.
 	root.PersistentFlags().Bool("help", false, "show this help")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
@@ -45,5 +50,9 @@ With no command it does "bench run". With no address it starts a private server.
 		newCleanCommand(),
 		newProbeCommand(),
 	)
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Example = "  source <(bench completion bash)"
+	}
 	return root
 }

@@ -175,7 +175,7 @@ func TestCheckExitStatuses(t *testing.T) {
 }
 
 func TestEveryCommandHasHelpWithExamples(t *testing.T) {
-	for _, cmd := range newRootCommand(nil).Commands() {
+	for _, cmd := range newRootCommand(nil, nil, nil).Commands() {
 		for _, flag := range []string{"--help", "-h"} {
 			if status, stdout, _ := invoke(t, cmd.Name()+" "+flag); status != exitHeld || !strings.Contains(stdout, "Examples:\n  ") {
 				t.Errorf("%s %s: exit %d\n%s", cmd.Name(), flag, status, stdout)

@@ -60,3 +60,17 @@ func BreakNearEnd(h *history.History) {
 		intruder.Client++
 	}
 }
+
+// Widen stretches some operations far to one side or the other, which keeps a legal history legal.
+func Widen(r *rand.Rand, h *history.History) {
+	for i := range h.Ops {
+		if op := &h.Ops[i]; op.Outcome.Answered() {
+			switch by := r.Int64N(6*(op.Return-op.Call) + 1); r.IntN(6) {
+			case 0:
+				op.Call -= by
+			case 1:
+				op.Return += by
+			}
+		}
+	}
+}

@@ -109,7 +109,7 @@ func (e Endpoint) explain(command string, refusal redis.Error) error {
 	text, _, _ := strings.Cut(string(refusal), ", with args")
 	switch kind := ErrorKind(refusal); {
 	case strings.HasPrefix(text, "ERR max number of clients"):
-		return errors.New("the server has reached its maxclients limit: raise it, or use fewer connections")
+		return errors.New("the server has reached its maxclients limit, which its limit of open files (ulimit -n) also caps: raise it, or use fewer connections")
 	case kind == "NOAUTH":
 		return errors.New("authentication required: give a password with -a, REDISCLI_AUTH or the URL")
 	case kind == "WRONGPASS":

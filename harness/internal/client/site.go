@@ -23,21 +23,44 @@ type Site struct {
 	// OtherKeys is how many keys the server had before the run.
 	OtherKeys int
 	evictions int64
+	// canary is a key that only someone else's flush or a restart removes, or empty.
+	canary string
 }
 
 // NewSite starts a run on a server.
-func NewSite(target *server.Server, prefix, dir string) *Site {
+func NewSite(target *server.Server, prefix, dir string) (*Site, error) {
 	s := &Site{Server: target, RunID: server.NewRunID(), Dir: dir}
 	s.Prefix = prefix + s.RunID + ":"
 	s.OtherKeys, _ = target.KeyCount() // a user who may not count is taken to be alone
 	s.evictions, _ = target.Evictions()
-	return s
+	canary := s.Prefix + "{canary}"
+	switch _, err := s.do("SET", canary, ""); {
+	case err == nil:
+		s.OtherKeys++
+		if !target.Private { // a private server is restarted on purpose, and has no other users
+			s.canary = canary
+		}
+	case wire.ErrorKind(err) == "NOPERM" && strings.Contains(err.Error(), "key"):
+		return nil, fmt.Errorf("this user may not write keys that start with %q: choose another --prefix", prefix)
+	}
+	return s, nil
 }
 
-// Intact is asked before a strategy is accused: a key that the server evicted looks like a lost update.
+func (s *Site) do(name string, args ...any) (any, error) {
+	conn := wire.NewConn(s.Server.Transport(nil), nil)
+	defer conn.Close()
+	return conn.Do(name, args...)
+}
+
+// Intact is asked before a strategy is accused: a key that the server dropped looks like a lost update.
 func (s *Site) Intact() error {
 	if now, known := s.Server.Evictions(); known && now > s.evictions {
 		return errors.New("the server is out of memory and evicts keys, so nothing on it can be judged")
+	}
+	if s.canary != "" {
+		if exists, err := s.do("EXISTS", s.canary); err == nil && exists == int64(0) {
+			return errors.New("this run's keys vanished, as after a FLUSHALL, so nothing can be judged")
+		}
 	}
 	return nil
 }

@@ -85,7 +85,7 @@ func (s *Stage) Unchecked(ctx context.Context, e *client.Entrant, amount Amount)
 func (s *Stage) inRounds(ctx context.Context, e *client.Entrant, left Amount, play func(Amount, *sample) (*round, error)) (results.Speed, error) {
 	total := sample{latency: results.NewHistogram()}
 	terms := s.terms(e)
-	longest := max(roundDuration, 4*s.setting.Hold, terms.Window*5/2)
+	longest := max(roundDuration, 4*s.setting.Hold, 50*s.setting.RTT, terms.Window*5/2)
 	for byOps, byTime := left.Ops > 0, left.Duration > 0; ctx.Err() == nil; {
 		part := Amount{Ops: min(cmp.Or(left.Ops, roundOps), roundOps)}
 		if byTime {
@@ -112,10 +112,11 @@ func (s *Stage) inRounds(ctx context.Context, e *client.Entrant, left Amount, pl
 }
 
 // Repeat takes one sample of the cell's speed, checking every operation of it.
-func (c *Cell) Repeat(ctx context.Context, amount Amount, calibration *results.Speed) error {
+func (c *Cell) Repeat(ctx context.Context, amount Amount) error {
 	if c.ended {
 		return nil
 	}
+	c.cell.Requests, c.cell.Duration = amount.Ops, amount.Duration
 	var latest *sample
 	speed, err := c.stage.inRounds(ctx, c.entrant, amount, func(part Amount, total *sample) (*round, error) {
 		latest = total
@@ -124,10 +125,17 @@ func (c *Cell) Repeat(ctx context.Context, amount Amount, calibration *results.S
 	if latest != nil && latest.ops > 0 {
 		c.details.latency.Merge(latest.latency)
 		if err == nil || len(c.cell.Repeats) == 0 {
-			c.cell.Repeats = append(c.cell.Repeats, results.Repeat{Speed: cmp.Or(speed, latest.speed()), Calibration: calibration})
+			c.cell.Repeats = append(c.cell.Repeats, results.Repeat{Speed: cmp.Or(speed, latest.speed())})
 		}
 	}
 	return c.survive(err)
+}
+
+// Calibrate notes how fast the machine was at the latest repeat.
+func (c *Cell) Calibrate(speed *results.Speed) {
+	if last := len(c.cell.Repeats) - 1; last >= 0 && !c.ended {
+		c.cell.Repeats[last].Calibration = speed
+	}
 }
 
 // survive ends the cell, as undecided, if a round of it broke down. Only trouble with the server is returned.
@@ -206,6 +214,7 @@ func (c *Cell) Result() (results.Cell, bool) {
 	cell := c.cell
 	if cell.Ops > 0 {
 		cell.Result = cell.Join(c.entrant.Workload.Sufficiency(&c.tally))
+		cell.Result = cell.Join(c.entrant.Workload.Coverage(&c.tally))
 		c.details.fill(&cell, c.entrant.Workload)
 	}
 	if cell.Verdict == checker.Pass && cell.Hazard != history.Contention && cell.Injected == 0 {

@@ -48,7 +48,11 @@ type driver struct {
 	counts results.Counts
 	// scoredInTime are the successes that came before the deadline.
 	scoredInTime int64
-	lateness     []time.Duration
+	// visits counts those that were not cut short.
+	visits int64
+	// fewestTrips is the least that an operation took, by kind and outcome, or 0.
+	fewestTrips workloads.Tally
+	lateness    []time.Duration
 }
 
 func newDriver(r *round, at *seat, index int) *driver {
@@ -57,6 +61,7 @@ func newDriver(r *round, at *seat, index int) *driver {
 	if r.setting.Distribution == Zipf {
 		d.zipf = rand.NewZipf(d.random, zipfExponent, 1, uint64(r.setting.Keys-1))
 	}
+	d.fewestTrips = make(workloads.Tally, len(r.entrant.Workload.Ops))
 	d.drawStrike()
 	if index == 0 {
 		// However short a round is, its hazard strikes.
@@ -74,7 +79,9 @@ const (
 
 func (d *driver) generate() {
 	for d.running() && (d.round.pacer == nil || d.awaitTurn()) {
-		d.round.entrant.Workload.Traffic(d, d.round.params)
+		if d.round.entrant.Workload.Traffic(d, d.round.params); !d.over {
+			d.visits++
+		}
 	}
 }
 
@@ -106,7 +113,11 @@ func (d *driver) Do(key workloads.Key, kind history.Kind, arg int64) history.Out
 		return history.Failed
 	}
 	op := history.Op{Kind: kind, Arg: arg, Key: key.ID}
+	trips := d.seat.meter.RoundTrips
 	d.perform(&op, key.ID, serial)
+	if trips, fewest := d.seat.meter.RoundTrips-trips, &d.fewestTrips[kind][op.Outcome]; *fewest == 0 || trips < *fewest {
+		*fewest = trips
+	}
 	if d.scheduled >= 0 {
 		d.round.pacer.delays[serial], d.scheduled = op.Call-d.scheduled, -1
 	}
@@ -177,7 +188,11 @@ func (d *driver) Backoff(refusals int) bool {
 	if d.client.RetryAfter > 0 {
 		pause = min(pause, d.client.RetryAfter)
 	}
-	if d.over || d.round.now()+int64(pause) >= d.round.deadline {
+	end := d.round.deadline
+	if d.round.pacer != nil {
+		end = d.round.pacer.giveUp
+	}
+	if d.over || d.round.now()+int64(pause) >= end {
 		d.over = true
 		return false
 	}

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/atombench/atombench/history"
@@ -11,8 +12,10 @@ import (
 // sample adds up the rounds of one repeat.
 type sample struct {
 	ops, successes int64
-	elapsed        time.Duration
-	latency        *results.Histogram
+	// visits are counted at a fixed rate only.
+	visits  int64
+	elapsed time.Duration
+	latency *results.Histogram
 }
 
 func (s *sample) speed() results.Speed {
@@ -21,7 +24,8 @@ func (s *sample) speed() results.Speed {
 	}
 	return results.Speed{
 		OpsPerSec: float64(s.ops) / s.elapsed.Seconds(), Goodput: float64(s.successes) / s.elapsed.Seconds(),
-		P50: s.latency.Percentile(50), P99: s.latency.Percentile(99),
+		VisitsPerSec: float64(s.visits) / s.elapsed.Seconds(),
+		P50:          s.latency.Percentile(50), P99: s.latency.Percentile(99),
 	}
 }
 
@@ -41,22 +45,26 @@ func (r *round) latency(n int) time.Duration {
 // drains, too few clients are at work for that time to be typical.
 func (r *round) addTo(s *sample) {
 	timeUp := r.pacer == nil && !r.recorder.Full() && int64(r.counts.Busy) >= r.deadline-int64(longestBackoff)
-	var end int64
+	var end, endInTime int64
 	for n := range r.timed {
 		s.latency.Record(r.latency(n))
 		if end = max(end, r.timed[n].Return); !timeUp || r.timed[n].Return <= r.deadline {
-			s.ops++
+			s.ops, endInTime = s.ops+1, max(endInTime, r.timed[n].Return)
 		}
 	}
 	switch {
 	case timeUp:
-		s.elapsed += time.Duration(r.deadline)
+		// With long round trips, the wait for an operation that came too late to count must not count either.
+		s.elapsed += max(time.Duration(endInTime), time.Duration(r.deadline)-4*r.setting.RTT, time.Duration(r.deadline)/2)
 		for _, d := range r.drivers {
 			s.successes += d.scoredInTime
 		}
 		return
 	case r.pacer != nil:
 		end = max(end, r.pacer.startOf(r.pacer.started.Load()))
+		for _, d := range r.drivers {
+			s.visits += d.visits
+		}
 	}
 	s.elapsed, s.successes = s.elapsed+time.Duration(end), s.successes+r.counts.Successes
 }
@@ -67,10 +75,11 @@ type details struct {
 	latencyByKind  []*results.Histogram
 	wait, lateness *results.Histogram
 	holdsByClient  []int64
+	fewestTrips    map[string]int64
 }
 
 func newDetails(w *workloads.Workload, setting results.Setting) details {
-	d := details{latency: results.NewHistogram(), latencyByKind: make([]*results.Histogram, len(w.Ops))}
+	d := details{fewestTrips: map[string]int64{}, latency: results.NewHistogram(), latencyByKind: make([]*results.Histogram, len(w.Ops))}
 	if w.Holds() {
 		d.wait, d.holdsByClient = results.NewHistogram(), make([]int64, setting.Clients)
 	}
@@ -97,6 +106,14 @@ func (d *details) add(r *round) {
 	for _, client := range r.drivers {
 		for _, late := range client.lateness {
 			d.lateness.Record(late)
+		}
+		for kind, byOutcome := range client.fewestTrips {
+			for _, outcome := range []history.Outcome{history.OK, history.Refused} {
+				if trips := byOutcome[outcome]; trips > 0 {
+					name := r.entrant.Workload.Ops[kind].Name + " " + outcome.String()
+					d.fewestTrips[name] = min(cmp.Or(d.fewestTrips[name], trips), trips)
+				}
+			}
 		}
 		if d.holdsByClient != nil {
 			d.holdsByClient[client.index] += client.counts.Successes
@@ -139,7 +156,7 @@ func (d *details) addWaits(r *round) {
 }
 
 func (d *details) fill(cell *results.Cell, w *workloads.Workload) {
-	cell.Latency, cell.HoldsByClient = d.latency.Latency(), d.holdsByClient
+	cell.Latency, cell.HoldsByClient, cell.FewestRoundTrips = d.latency.Latency(), d.holdsByClient, d.fewestTrips
 	cell.LatencyByOp = map[string]results.Latency{}
 	for kind, histogram := range d.latencyByKind {
 		if histogram != nil {
