@@ -201,7 +201,7 @@ func TestMisbehavingStrategiesAreUndecided(t *testing.T) {
 		},
 		"the strategy panicked: boom": func(*strategies.Env, *strategies.Request) (strategies.Reply, error) { panic("boom") },
 		"ERR unknown command":         command("NONSENSE"),
-		"no add ever got an answer": func(*strategies.Env, *strategies.Request) (strategies.Reply, error) {
+		"gave up with nobody else at work": func(*strategies.Env, *strategies.Request) (strategies.Reply, error) {
 			return strategies.Reply{}, strategies.ErrGaveUp
 		},
 		"a script never returned, and was killed": func(env *strategies.Env, req *strategies.Request) (strategies.Reply, error) {

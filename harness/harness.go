@@ -159,14 +159,22 @@ func (s *session) install() error {
 	return nil
 }
 
-// dryRun stops the run at a recipe that errors, before any load.
+// dryRun learns where each strategy keeps its state, and stops the run at a recipe that errors, before any load.
 func (s *session) dryRun(ctx context.Context) error {
 	for _, e := range slices.Concat(s.groups...) {
-		if e.Strategy.Recipe != nil && e.Skipped == "" && e.Workload.Scenarios != nil {
-			s.step("trying "+e.String(), 0)
-			if err := s.explorer.DryRun(ctx, e); err != nil {
-				return err
-			}
+		if e.Skipped != "" || e.Workload.Scenarios == nil {
+			continue
+		}
+		s.step("trying "+e.String(), 0)
+		err := s.explorer.Survey(ctx, e)
+		switch {
+		case e.Strategy.Recipe != nil && err == nil:
+			err = s.explorer.DryRun(ctx, e)
+		case e.Strategy.Recipe == nil && errors.Is(err, client.ErrKilledScript):
+			err = nil // its cells and explorations will say so
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -69,7 +69,6 @@ func TestInjectedHazards(t *testing.T) {
 		hazard        history.Hazard
 		broken, sound string
 	}{
-		{history.Crash, "fixed-window/naive", "fixed-window/lua"},
 		{history.Crash, "stock/naive", "stock/watch"},
 		{history.Expiry, "counter/locked", "counter/fenced"},
 		{history.LostReply, "counter/lua", "counter/lua-once"},
@@ -79,9 +78,9 @@ func TestInjectedHazards(t *testing.T) {
 			t.Parallel()
 			config := loading(t, 800, builtIn(t, test.broken, test.sound)...)
 			config.Load.Hazards, config.Load.HazardRate, config.Load.Lease = []history.Hazard{test.hazard}, 0.03, workloads.MinDuration
-			config.Load.Clients, config.Load.RTTs, config.Load.Limit = []int{8}, []time.Duration{200 * time.Microsecond}, 5
+			config.Load.Clients, config.Load.RTTs = []int{8}, []time.Duration{200 * time.Microsecond}
 			if test.hazard == history.Expiry {
-				config.Load.Requests = 300
+				config.Load.Requests = 500
 			}
 			cells := mustRun(t, config).Cells
 			if broken, sound := cells[2], cells[3]; broken.Verdict != checker.Violation || sound.Verdict != checker.Pass || sound.Injected == 0 {

@@ -117,13 +117,14 @@ func (l *Load) amount(e *client.Entrant, s results.Setting) load.Amount {
 		return load.Amount{Ops: l.Requests}
 	}
 	// A limiter shows nothing until its windows have turned over.
-	windows := e.Rounded(client.Terms{Window: s.Window}).Window * 5 / 2
+	terms := e.Rounded(client.Terms{Lease: s.Lease, Window: s.Window})
+	windows := terms.Window * 5 / 2
 	if l.Duration > 0 {
 		return load.Amount{Duration: max(l.Duration, windows)}
 	}
 	duration := max(shortest(s), windows, 4*s.Hold)
 	if len(l.injected()) > 1 {
-		duration = max(duration, 3*min(s.Lease, time.Second))
+		duration = max(duration, 3*min(terms.Lease, time.Second))
 	}
 	return load.Amount{Duration: duration}
 }

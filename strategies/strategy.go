@@ -21,7 +21,7 @@ type Strategy struct {
 	// Claims are the hazards that it should survive. They decide the exit status, never a verdict.
 	Claims []history.Hazard
 	// Ops implement the workload's operations, by name. The closing "ttl"
-	// operation defaults to the PTTL of Request.Key.
+	// operation may be left to the harness, which sees what keys must expire.
 	Ops Ops
 	// Options fit the workload to a sound variation.
 	Options Options

@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,7 +10,7 @@ import (
 )
 
 func fixedWindow() *Workload {
-	w := limiter(auditWindows)
+	w := limiter(auditFixed)
 	w.Name, w.Summary = "fixed-window", "a rate limiter whose window opens at the first hit and admits limit"
 	w.Model = fixedModel
 	return w
@@ -74,13 +75,23 @@ func fixedModel(rules history.Rules, _ []history.Op) checker.Judge {
 	}
 }
 
+func auditFixed(rules history.Rules, admitted []*history.Op, ops []history.Op) *checker.Finding {
+	returns := sortedTimes(admitted, func(op *history.Op) int64 { return op.Return })
+	// What returned before the earliest possible opener was called belongs to an earlier window.
+	opener, over := 0, 0
+	return cmp.Or(auditWindows(rules, admitted, returns), auditRoom(rules, admitted, ops, func(refusal *history.Op) int {
+		for opener < len(admitted) && !endOf(admitted[opener], rules.WindowMS, rules).mayBeLive(refusal) {
+			opener++
+		}
+		for over < len(returns) && (opener == len(admitted) || returns[over] < admitted[opener].Call) {
+			over++
+		}
+		return over
+	}))
+}
+
 // auditWindows finds more admissions than the windows can hold, even if each opened as early as it can have.
-func auditWindows(rules history.Rules, admitted []*history.Op, _ []history.Op) *checker.Finding {
-	returns := make([]int64, len(admitted))
-	for i, op := range admitted {
-		returns[i] = op.Return
-	}
-	slices.Sort(returns)
+func auditWindows(rules history.Rules, admitted []*history.Op, returns []int64) *checker.Finding {
 	var windows, worst, worstWindows int64
 	end := ending{from: longAgo}
 	// A hit that lasted a whole window, as an unknown does, may have opened an extra one at any time.

@@ -11,5 +11,6 @@ const (
 	duplicate    = "duplicate"
 	turnedAway   = "turned away"
 	stuck        = "stuck"
+	leak         = "leak"
 	wrongReply   = "wrong reply"
 )

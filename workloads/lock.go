@@ -85,6 +85,10 @@ func lockScenarios(p Params, reentrant bool) []Scenario {
 		{Race: steps(take(1), free(1), take(2)), After: steps(take(3), free(2))},
 		{Before: steps(take(1)), Race: steps(renew, take(2), free(2)), After: steps(take(3), free(1), take(4))},
 		{Race: steps(take(1), take(2), take(3)), After: steps(take(4))},
+		// With nobody else to set an expiry that a crash left out.
+		{Race: steps(take(1), renew, free(1))},
+		// Late in a lease, so that a stall can outlast the old one and not the renewed one.
+		{Before: steps(take(1), wait(p.Lease*3/4)), Race: steps(renew, take(2))},
 		inTurn(take(1), take(2), renew, take(2), free(1), take(2), take(1), free(2), take(1), free(1)),
 		inTurn(take(1), take(1), take(2), free(1), take(2)),
 	}
@@ -92,6 +96,9 @@ func lockScenarios(p Params, reentrant bool) []Scenario {
 		for _, pause := range around(p.Lease) {
 			scenarios = append(scenarios, inTurn(take(1), pause, probe, take(3), free(1), take(4)))
 		}
+	}
+	for _, pause := range around(p.Lease) {
+		scenarios = append(scenarios, inTurn(take(1), take(1), pause, take(2)))
 	}
 	// A client whose lease is over must not touch its successor's, nor may a refusal prolong one.
 	for _, stale := range steps(free(1), renew, take(1)) {

@@ -96,7 +96,8 @@ func TestVerdicts(t *testing.T) {
 		{"a limiter with no expiry", sliding, "1 hit 0 1 2 ok; 1 ttl 0 3 4 ok -1", "stuck: 1 keys left with no expiry"},
 		{"a fixed window allows that burst", fixed, "1 hit 0 1 2 ok; 1 hit 0 90 91 ok; 1 hit 0 110 111 ok; 1 hit 0 112 113 ok", "pass"},
 		{"one too many", fixed, "1 hit 0 1 2 ok; 1 hit 0 3 4 ok; 1 hit 0 5 6 ok", "over limit: 1 hits admitted over the limit"},
-		{"the limit never resets", fixed, "1 hit 0 1 2 ok; 1 hit 0 3 4 ok; 1 hit 0 200 201 refused", "stuck"},
+		{"the limit never resets", fixed, "1 hit 0 1 2 ok; 1 hit 0 3 4 ok; 1 hit 0 200 201 refused", "turned away: 1 hits turned away"},
+		{"an expiry in the wrong unit", fixed, "1 hit 0 1 2 ok; 1 ttl 0 3 4 ok 3600000000", "leak"},
 
 		{"one first visit", visit, "1 visit 0 1 4 refused; 2 visit 0 2 3 ok", "pass"},
 		{"two first visits", visit, "1 visit 0 1 4 ok; 2 visit 0 2 3 ok", "duplicate: 1 duplicates admitted"},

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"hash/maphash"
 	"slices"
-	"sort"
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
@@ -13,7 +12,13 @@ import (
 
 func slidingWindow() *Workload {
 	w := limiter(func(rules history.Rules, admitted []*history.Op, ops []history.Op) *checker.Finding {
-		return cmp.Or(auditCrowding(rules, admitted), auditRoom(rules, admitted, ops))
+		untils, over := sortedTimes(admitted, func(op *history.Op) int64 { return endOf(op, rules.WindowMS, rules).until }), 0
+		return cmp.Or(auditCrowding(rules, admitted), auditRoom(rules, admitted, ops, func(refusal *history.Op) int {
+			for over < len(untils) && untils[over] < refusal.Call {
+				over++
+			}
+			return over
+		}))
 	})
 	w.Name, w.Summary = "sliding-window", "a rate limiter: at most limit hits in any window, and none refused while there is room"
 	w.Model = slidingModel
@@ -108,35 +113,4 @@ func crowd(admitted []*history.Op, inside []bool, limit int64) (evidence []*hist
 		}
 	}
 	return evidence
-}
-
-// auditRoom finds refusals at times when fewer than limit admissions can have been live.
-func auditRoom(rules history.Rules, admitted []*history.Op, ops []history.Op) (finding *checker.Finding) {
-	untils := make([]int64, len(admitted))
-	for i, op := range admitted {
-		untils[i] = endOf(op, rules.WindowMS, rules).until
-	}
-	slices.Sort(untils)
-	over := 0
-	for i := range ops {
-		op := &ops[i]
-		if op.Kind != LimiterHit || op.Outcome != history.Refused {
-			continue
-		}
-		for over < len(untils) && untils[over] < op.Call {
-			over++
-		}
-		if enough := int64(len(admitted)-over) >= rules.Limit; enough && admitted[over+int(rules.Limit)-1].Call <= op.Return {
-			continue
-		}
-		if finding == nil {
-			called := sort.Search(len(admitted), func(i int) bool { return admitted[i].Call > op.Return })
-			finding = &checker.Finding{
-				Harm: turnedAway, Evidence: append(slices.Clone(admitted[max(called-3, 0):called]), op), Damage: []checker.Damage{{What: "hits turned away"}},
-				Sentence: fmt.Sprintf("client %d was turned away with at most %d hits in the window (limit %d)", op.Client, called-over, rules.Limit),
-			}
-		}
-		finding.Damage[0].Count++
-	}
-	return finding
 }

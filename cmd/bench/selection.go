@@ -74,6 +74,10 @@ func (f *selectionFlags) choose(recipesAlone bool) (chosen []strategies.Strategy
 	switch {
 	case len(f.strategies) > 0:
 		chosen, err = f.named(builtIn, recipes)
+	case recipesAlone && len(recipes) > 0 && slices.ContainsFunc(names, func(name string) bool {
+		return !slices.ContainsFunc(recipes, func(s strategies.Strategy) bool { return s.Workload == name })
+	}):
+		return nil, errors.New("a recipe is explored alone, and --workload names another workload: add --strategy to explore built-in ones too")
 	case recipesAlone && len(recipes) > 0:
 		chosen = recipes
 	default:

@@ -68,8 +68,4 @@ var (
 	clockCommands = strings.Fields(`TIME EXPIREAT PEXPIREAT EXPIRETIME PEXPIRETIME
 		HEXPIRE HPEXPIRE HEXPIREAT HPEXPIREAT HSETEX HGETEX XADD CL.THROTTLE`)
 	clockOptions = strings.Fields("EXAT PXAT")
-
-	// These give a key an expiry.
-	expiryCommands = strings.Fields("EXPIRE PEXPIRE EXPIREAT PEXPIREAT SETEX PSETEX")
-	expiryOptions  = strings.Fields("EX PX EXAT PXAT")
 )

@@ -195,20 +195,6 @@ func TestRetry(t *testing.T) {
 	expect(t, c.Sent(), "INCR | INCR | GET")
 }
 
-func TestTheExpiryAuditSeesTheKeyThatHoldsTheState(t *testing.T) {
-	srv := redistest.Start(t)
-	for text, want := range map[string]string{
-		hit("command: [INCR, $key:n]"): "{k}:n",
-		hit("steps: [{command: [INCR, $key]}, {command: [SET, $key:lock, 1, PX, 9]}]"):  "{k}:lock",
-		lua("redis.call('INCR', KEYS[1])", "redis.call('PEXPIRE', KEYS[2] .. ':c', 9)"): "{k}:b:c",
-		lua("redis.call('INCR', KEYS[1] .. ':n')"):                                      "{k}:n",
-	} {
-		c := client(t, srv, text)
-		expect(t, c.Do("ttl", 0), "-2")
-		expect(t, strings.Join(c.Flushes[0][0], " "), "PTTL "+want)
-	}
-}
-
 // The server knows best where each command has its keys.
 func TestKeyLayoutsAgreeWithTheServer(t *testing.T) {
 	conn := redistest.Dial(t, redistest.Start(t))

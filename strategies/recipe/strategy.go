@@ -10,7 +10,6 @@ import (
 	"github.com/gomodule/redigo/redis"
 
 	"github.com/atombench/atombench/strategies"
-	"github.com/atombench/atombench/workloads"
 )
 
 // strategy adds to the recipe all that the harness must know and its author need not say.
@@ -36,11 +35,6 @@ func (r *recipe) strategy() strategies.Strategy {
 		s.Stateful = s.Stateful || op.splitsTransaction()
 	}
 	s.Load = loader(scripts)
-	if r.workload.Closing == workloads.TTL {
-		if suffix := r.ops[0].stateSuffix(); suffix != "" {
-			s.Ops[workloads.TTL] = timeToLive(suffix)
-		}
-	}
 	return s
 }
 
@@ -56,40 +50,5 @@ func loader(scripts []*script) func(redis.Conn, string) error {
 			}
 		}
 		return nil
-	}
-}
-
-// stateSuffix says where, after $key, the operation that takes a lock or counts
-// a hit keeps its state. That is a key to which it gives an expiry, since
-// others, such as a counter of fencing tokens, rightly have none. If it gives
-// none at all, its first key is the one to be caught without.
-func (op *operation) stateSuffix() string {
-	var expiring, used, passed []shape
-	for _, s := range op.steps {
-		for _, c := range s.calls {
-			key := c.args[:min(len(c.args), 1)]
-			if used = append(used, key...); c.mentions(expiryCommands, expiryOptions) {
-				expiring = append(expiring, key...)
-			}
-		}
-		for _, w := range s.words {
-			passed = append(passed, w.shape())
-		}
-	}
-	if slices.Contains(expiring, shape{underKey: true}) {
-		return ""
-	}
-	for _, key := range slices.Concat(expiring, used, passed) {
-		if key.underKey && !key.open {
-			return key.text
-		}
-	}
-	return ""
-}
-
-func timeToLive(suffix string) strategies.Op {
-	return func(env *strategies.Env, req *strategies.Request) (strategies.Reply, error) {
-		left, err := redis.Int64(env.Conn.Do("PTTL", req.Key+suffix))
-		return strategies.Reply{Value: left, HasValue: true}, err
 	}
 }

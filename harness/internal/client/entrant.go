@@ -25,6 +25,8 @@ type Entrant struct {
 	Strategy strategies.Strategy
 	// Skipped says why the server cannot run it, once Install has found that.
 	Skipped string
+	// ExpiringKeys are the keys that must have an expiry, by what follows the request's key. The default is that key itself.
+	ExpiringKeys []string
 
 	// ops is indexed by kind, and nil where the strategy leaves one out.
 	ops       []strategies.Op
@@ -46,7 +48,7 @@ func Enter(w *workloads.Workload, s strategies.Strategy) (*Entrant, error) {
 		switch {
 		case e.ops[kind] != nil:
 		case spec.Name == workloads.TTL:
-			e.ops[kind] = timeToLive
+			e.ops[kind] = e.timeToLive
 		case !spec.Optional:
 			return nil, fmt.Errorf("%s has no %s operation", e, spec.Name)
 		}
@@ -54,9 +56,21 @@ func Enter(w *workloads.Workload, s strategies.Strategy) (*Entrant, error) {
 	return e, nil
 }
 
-func timeToLive(env *strategies.Env, req *strategies.Request) (strategies.Reply, error) {
-	ms, err := redis.Int64(env.Conn.Do("PTTL", req.Key))
-	return strategies.Reply{Value: ms, HasValue: true}, err
+// timeToLive gives -1 if any key that should expire will not, and otherwise the longest time left.
+func (e *Entrant) timeToLive(env *strategies.Env, req *strategies.Request) (strategies.Reply, error) {
+	const missing, forever = -2, -1
+	reply, suffixes := strategies.Reply{Value: missing, HasValue: true}, e.ExpiringKeys
+	if len(suffixes) == 0 {
+		suffixes = []string{""}
+	}
+	for _, suffix := range suffixes {
+		ms, err := redis.Int64(env.Conn.Do("PTTL", req.Key+suffix))
+		if err != nil || ms == forever {
+			return strategies.Reply{Value: ms, HasValue: true}, err
+		}
+		reply.Value = max(reply.Value, ms)
+	}
+	return reply, nil
 }
 
 func (e *Entrant) String() string { return e.Workload.Name + "/" + e.Strategy.Name }

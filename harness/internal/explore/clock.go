@@ -13,8 +13,8 @@ import (
 	"github.com/atombench/atombench/workloads"
 )
 
-// epoch is where the virtual clock starts: on no round second, minute or hour.
-var epoch = time.UnixMilli(1_800_001_234_567)
+// epoch is where the virtual clock starts: late in a second, so that rounding to one shows, and on no round minute.
+var epoch = time.UnixMilli(1_800_001_234_900)
 
 // clock is virtual, unless the strategy reads the server's. Virtual time passes
 // only in stalls: all else happens within one microsecond, as it can on many machines.
@@ -120,29 +120,23 @@ func (t *trace) timesToLive() []int64 {
 	return ttls
 }
 
-// shortestTTL is how long until the first key expires, if any does.
-func (t *trace) shortestTTL() (shortest time.Duration, expiring bool) {
-	t.findUndeclaredKeys()
-	for _, ms := range t.timesToLive() {
-		if ttl := time.Duration(ms) * time.Millisecond; ms >= 0 && (!expiring || ttl < shortest) {
-			shortest, expiring = ttl, true
-		}
-	}
-	return shortest, expiring
-}
-
 // stalls lists the lengths of stall that could make a difference just now: part
 // of a lease, and past its end. One that expires no key changes nothing for a
 // strategy that reads no clock.
 func (t *trace) stalls() (lengths []time.Duration) {
-	ttl, expiring := t.shortestTTL()
-	timed := t.clock.real || t.clock.read
+	t.findUndeclaredKeys()
+	half, timed := t.terms.Lease/2, t.clock.real || t.clock.read
+	var expiresSoon, expiresLater bool
+	for _, ms := range t.timesToLive() {
+		soon := ms < (half - t.params.Early).Milliseconds()
+		expiresSoon, expiresLater = expiresSoon || ms >= 0 && soon, expiresLater || !soon
+	}
 	// Taking time off a key's TTL is a write, which would abort a WATCH that real time leaves alone.
-	watching := !t.clock.real && slices.ContainsFunc(t.links, func(l *link) bool { return l.watching })
-	if half := t.terms.Lease / 2; (timed || expiring && ttl < half-t.params.Early) && !watching {
+	disturbs := expiresLater && !t.clock.real && slices.ContainsFunc(t.links, func(l *link) bool { return l.watching })
+	if (timed || expiresSoon) && !disturbs {
 		lengths = append(lengths, half)
 	}
-	if timed || expiring {
+	if timed || expiresSoon || expiresLater {
 		lengths = append(lengths, t.terms.Lease+t.params.Late)
 	}
 	return lengths

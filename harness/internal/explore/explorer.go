@@ -3,10 +3,7 @@
 package explore
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -185,22 +182,4 @@ func (s *subject) openings(waits bool) (nodes []node) {
 		}
 	}
 	return nodes
-}
-
-// DryRun does every scenario with one operation at a time, and returns the first error.
-func (x *Explorer) DryRun(ctx context.Context, e *client.Entrant) error {
-	s := x.subject(e)
-	nodes := s.openings(false)
-	if !e.Strategy.ServerClock {
-		nodes = append(nodes, s.openings(true)...)
-	}
-	for _, n := range nodes {
-		t, err := s.perform(ctx, n.schedule)
-		if t != nil && errors.Is(err, client.ErrKilledScript) {
-			return fmt.Errorf("%s: %w: %w", e, err, t.fault)
-		} else if err = cmp.Or(err, t.faultOrNil()); err != nil {
-			return fmt.Errorf("%s: %w", e, err)
-		}
-	}
-	return nil
 }

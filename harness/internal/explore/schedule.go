@@ -15,6 +15,8 @@ type schedule struct {
 	Moves    []move             `json:"moves"`
 	// Failover has the replica lag during the race, and take over after it.
 	Failover bool `json:"failover,omitempty"`
+	// survey asks which keys expire at the end.
+	survey bool
 }
 
 // move lets a client send its next command or transaction, or has a hazard strike, or both.

@@ -41,12 +41,18 @@ type trace struct {
 	// over releases whatever a strategy left running.
 	over chan struct{}
 
-	history *history.History
-	points  []point
-	events  []event
+	history  *history.History
+	points   []point
+	events   []event
+	surveyed []string
+	// alone are the operations that gave up in their own turn. cutOff is set while a client that was cut off may still hold a lease.
+	alone  []history.Op
+	cutOff bool
 	// fault is the first error that no hazard explains. outage is a server out of reach, and stuck a strategy that cannot go on.
 	fault, outage, stuck error
 	result               checker.Result
+	// deadlocked marks a result that is undecided only because an operation gave up.
+	deadlocked bool
 }
 
 func (t *trace) faultOrNil() error {
@@ -121,6 +127,9 @@ func (s *subject) performOnce(ctx context.Context, plan schedule, scouting bool)
 	}
 	t.inTurn(plan.Scenario.After, len(plan.Scenario.Before)+len(plan.Scenario.Race))
 	t.clock.stop()
+	if plan.survey {
+		t.surveyed = t.expiringKeys()
+	}
 	if t.outage == nil && plan.strikes(history.ScriptFlush) {
 		t.outage = s.entrant.Reload(s.Site)
 	}
@@ -130,10 +139,14 @@ func (s *subject) performOnce(ctx context.Context, plan schedule, scouting bool)
 	if err := t.faultOrNil(); err != nil {
 		t.history.Error = err.Error()
 	}
-	if t.result = s.entrant.Workload.Check(ctx, t.history, checker.Options{}); t.stuck != nil && t.result.Verdict != checker.Violation {
+	check := func(h *history.History) checker.Result { return s.entrant.Workload.Check(ctx, h, checker.Options{}) }
+	switch t.result = check(t.history); {
+	case t.stuck != nil && t.result.Verdict != checker.Violation:
 		t.result = checker.Result{Verdict: checker.Undecided, Explanation: t.stuck.Error()}
-	} else if len(t.history.Ops) == 0 {
+	case len(t.history.Ops) == 0:
 		t.result = checker.Result{Verdict: checker.Pass}
+	case t.result.Verdict == checker.Pass:
+		t.judgeGiveUps(check)
 	}
 	return t, ctx.Err()
 }
@@ -167,9 +180,12 @@ func (t *trace) inTurn(actions []workloads.Action, first int) {
 			t.pass(action.Wait, nil)
 			continue
 		}
-		a := t.actor(action.Client)
-		for a.todo = append(a.todo, task{action, first + i}); a.hasWork() && !t.halted(); {
-			t.step(a, move{}, nil)
+		for a, again := t.actor(action.Client), true; again; {
+			done := len(t.history.Ops)
+			for a.todo = append(a.todo, task{action, first + i}); a.hasWork() && !t.halted(); {
+				t.step(a, move{}, nil)
+			}
+			again = len(t.history.Ops) > done && t.gaveUpAlone(a)
 		}
 	}
 }
@@ -255,6 +271,7 @@ func (t *trace) allows(m move, ready []int) bool {
 // apply makes a point's move, and returns the client that moved, if one did.
 func (t *trace) apply(p *point) *actor {
 	a := t.actors[p.taken.Client]
+	t.cutOff = t.cutOff || p.taken.Hazard == history.Crash || p.taken.Hazard == history.LostReply
 	switch p.taken.Hazard {
 	case history.Crash:
 		p.action = a.todo[0].index

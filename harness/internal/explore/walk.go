@@ -32,6 +32,8 @@ type walk struct {
 	hazard history.Hazard
 	count  int
 	tally  workloads.Tally
+	// deadlock is the first one met. The walk goes on, since a violation would say more.
+	deadlock *trace
 	// strikes collects, during the walk of contention, where each other hazard's walk starts.
 	strikes map[history.Hazard][]node
 }
@@ -84,6 +86,9 @@ func (w *walk) run(ctx context.Context, pending []node, found *results.Explorati
 		}
 		pending = rest
 	}
+	if w.deadlock != nil {
+		return w.conclude(ctx, w.deadlock, found)
+	}
 	found.Result = w.entrant.Workload.Sufficiency(&w.tally)
 	return nil
 }
@@ -116,7 +121,9 @@ func (w *walk) runWave(ctx context.Context, wave []node) ([]outcome, error) {
 			w.count++
 			w.tally.Add(t.history.Ops)
 			o := outcome{points: t.points}
-			if t.result.Verdict != checker.Pass {
+			if t.deadlocked {
+				w.deadlock = cmp.Or(w.deadlock, t)
+			} else if t.result.Verdict != checker.Pass {
 				o.failed, failed = t, true
 			}
 			outcomes = append(outcomes, o)
@@ -148,7 +155,9 @@ func worstOf(wave []node, outcomes []outcome) (worst *trace) {
 
 // scouts reports whether a hazard could be added to the node within the bounds.
 func (w *walk) scouts(n node) bool {
-	return w.hazard == history.Contention && n.cost < w.Bounds.Preemptions
+	// A scenario that waits before its race belongs to expiry from the start.
+	unstruck := w.hazard == history.Contention || w.hazard == history.Expiry && !n.strikes(history.Expiry)
+	return unstruck && n.cost < w.Bounds.Preemptions
 }
 
 // branch adds the schedules that leave a finished one at some point after its given moves.
@@ -177,7 +186,11 @@ func (w *walk) branch(pending []node, parent node, points []point) []node {
 			w.strikes = map[history.Hazard][]node{}
 		}
 		for _, strike := range p.strikes {
-			w.strikes[strike.Hazard] = append(w.strikes[strike.Hazard], child(at, strike, parent.cost+1))
+			if struck := child(at, strike, parent.cost+1); strike.Hazard == w.hazard {
+				pending = append(pending, struck)
+			} else {
+				w.strikes[strike.Hazard] = append(w.strikes[strike.Hazard], struck)
+			}
 		}
 	}
 	return pending
@@ -185,7 +198,7 @@ func (w *walk) branch(pending []node, parent node, points []point) []node {
 
 // conclude reports a failed schedule, made as short as it can be.
 func (w *walk) conclude(ctx context.Context, t *trace, found *results.Exploration) (err error) {
-	if t.result.Verdict == checker.Violation {
+	if t.result.Verdict == checker.Violation || t.deadlocked {
 		if t, err = w.shrink(ctx, t); err != nil {
 			return err
 		}
@@ -205,7 +218,7 @@ func (w *walk) shrink(ctx context.Context, t *trace) (*trace, error) {
 		if err != nil {
 			return nil, err
 		}
-		if shorter.result.Verdict == checker.Violation && shorter.result.Harm == t.result.Harm && len(shorter.events) <= len(t.events) {
+		if shorter.deadlocked == t.deadlocked && shorter.result.Harm == t.result.Harm && len(shorter.events) <= len(t.events) {
 			t = shorter
 		}
 	}
