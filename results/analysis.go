@@ -36,7 +36,11 @@ func (r *Run) Analyze() []*Analysis {
 			return !slices.ContainsFunc(a.Matrix, func(s *Safety) bool { return s.Under(h).Verdict != "" })
 		})
 		a.group(r.Cells)
-		a.Recommendation = a.recommend()
+		if replay := r.Replay(); replay != nil {
+			a.Recommendation = replay.replayed()
+		} else {
+			a.Recommendation = a.recommend()
+		}
 	}
 	return analyses
 }

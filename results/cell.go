@@ -1,6 +1,7 @@
 package results
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/atombench/atombench/checker"
@@ -13,7 +14,7 @@ type Setting struct {
 	Connections int           `json:"connections"`
 	Keys        int           `json:"keys"`
 	RTT         time.Duration `json:"rtt_ns"`
-	// Rate is operations a second, open loop. 0 is as fast as the clients go.
+	// Rate is visits a second, open loop: a lock's visit is several operations. 0 is as fast as the clients go.
 	Rate         int           `json:"rate"`
 	Distribution string        `json:"distribution"`
 	Reads        float64       `json:"reads"`
@@ -68,6 +69,25 @@ func (c *Cell) Key() CellKey { return CellKey{c.Subject, c.Setting} }
 // Measured reports whether the cell has a speed to show.
 func (c *Cell) Measured() bool { return c.Verdict != checker.Skipped && c.Ops > 0 }
 
+// SizeDifference says how two cells' repeats differ in size: "--duration 50ms against --requests 200".
+// It is empty if they do not, or if either does not say.
+func (c *Cell) SizeDifference(other *Cell) string {
+	if ours, theirs := c.size(), other.size(); ours != theirs && ours != "" && theirs != "" {
+		return ours + " against " + theirs
+	}
+	return ""
+}
+
+func (c *Cell) size() string {
+	switch {
+	case c.Requests > 0:
+		return fmt.Sprint("--requests ", c.Requests)
+	case c.Duration > 0:
+		return fmt.Sprint("--duration ", c.Duration)
+	}
+	return ""
+}
+
 // Charged is the hazard that the cell's verdict is about.
 func (c *Cell) Charged() history.Hazard {
 	if c.Verdict == checker.Violation && c.ChargedTo != "" {
@@ -95,7 +115,7 @@ type Counts struct {
 	Bytes int64 `json:"bytes"`
 	// Injected counts the times that the hazard struck.
 	Injected int64 `json:"injected,omitempty"`
-	// Missed counts operations of a fixed rate that were never started, because the clients fell too far behind.
+	// Missed counts visits of a fixed rate that were never started, because the clients fell too far behind.
 	Missed int64 `json:"missed,omitempty"`
 	// Errors are counted by kind: "timeout", "connection", or the first word of an error reply.
 	Errors map[string]int64 `json:"errors,omitempty"`

@@ -57,7 +57,7 @@ const (
 // Derive fills the cell's Figures.
 func (c *Cell) Derive() {
 	c.Figures = Figures{
-		OpsPerSec:          Median(c.Sample(func(s Speed) float64 { return s.OpsPerSec })),
+		OpsPerSec:          Median(c.Sample(opsPerSec)),
 		Goodput:            Median(c.Sample(Goodput)),
 		GoodputInterval:    MedianInterval(c.Sample(Goodput)),
 		RoundTripsPerOp:    ratio(c.RoundTrips, c.Ops),
@@ -70,14 +70,20 @@ func (c *Cell) Derive() {
 		Fairness:           jainIndex(c.HoldsByClient),
 	}
 	if c.Rate > 0 && c.Measured() {
-		visits := Median(c.Sample(func(s Speed) float64 { return cmp.Or(s.VisitsPerSec, s.OpsPerSec) }))
-		c.RateHeld = new(c.Missed == 0 && visits >= heldShare*float64(c.Rate))
+		c.RateHeld = new(c.Missed == 0 && c.visitsPerSec() >= heldShare*float64(c.Rate))
 	}
 	c.LimitedBy = c.bottleneck()
 }
 
-// Sample lists one measure of each repeat.
+func (c *Cell) visitsPerSec() float64 {
+	return Median(c.Sample(func(s Speed) float64 { return cmp.Or(s.VisitsPerSec, s.OpsPerSec) }))
+}
+
+// Sample lists one measure of each repeat. A cell that records no repeats has its own figures as its only one.
 func (c *Cell) Sample(measure func(Speed) float64) []float64 {
+	if len(c.Repeats) == 0 {
+		return []float64{measure(Speed{OpsPerSec: c.OpsPerSec, Goodput: c.Goodput, P50: c.Latency.P50, P99: c.Latency.P99})}
+	}
 	values := make([]float64, len(c.Repeats))
 	for i, repeat := range c.Repeats {
 		values[i] = measure(repeat.Speed)
@@ -87,6 +93,8 @@ func (c *Cell) Sample(measure func(Speed) float64) []float64 {
 
 // Goodput is a measure for Cell.Sample.
 func Goodput(s Speed) float64 { return s.Goodput }
+
+func opsPerSec(s Speed) float64 { return s.OpsPerSec }
 
 // P99 is a measure for Cell.Sample, in nanoseconds.
 func P99(s Speed) float64 { return float64(s.P99) }

@@ -6,9 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
@@ -78,7 +81,10 @@ func decode(data []byte) (*Run, error) {
 		return nil, fmt.Errorf("more text follows the result, which ends at line %d", lineAt(data, decoder.InputOffset()))
 	}
 	var run Run
-	err = json.Unmarshal(data, &run)
+	if err = json.Unmarshal(data, &run); err != nil {
+		data, run = withWholeNumbers(data), Run{}
+		err = json.Unmarshal(data, &run)
+	}
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return nil, fmt.Errorf("line %d: %s cannot be a JSON %s", lineAt(data, mistyped.Offset), mistyped.Field, mistyped.Value)
 	} else if _, ok := errors.AsType[*time.ParseError](err); ok {
@@ -87,6 +93,25 @@ func decode(data []byte) (*Run, error) {
 		return nil, err
 	}
 	return &run, run.validate()
+}
+
+var (
+	// decimalField cannot match inside a string, where the name's closing quote would be escaped.
+	decimalField  = regexp.MustCompile(`"(\w+)"\s*:\s*(-?\d+[.eE][-+.\deE]*)`)
+	durationField = regexp.MustCompile(`_ns$|^(p\d+|max)$`)
+)
+
+// withWholeNumbers mends what a script's arithmetic leaves: 5.0 becomes 5, and a duration is rounded to the nanosecond. Lines keep their numbers.
+func withWholeNumbers(data []byte) []byte {
+	return decimalField.ReplaceAllFunc(data, func(field []byte) []byte {
+		parts := decimalField.FindSubmatch(field)
+		name, number := parts[1], parts[2]
+		value, err := strconv.ParseFloat(string(number), 64)
+		if err != nil || (value != math.Round(value) && !durationField.Match(name)) {
+			return field
+		}
+		return fmt.Appendf(nil, "%s%.0f", bytes.TrimSuffix(field, number), value)
+	})
 }
 
 func lineAt(data []byte, offset int64) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }

@@ -28,6 +28,7 @@ func TestLoadNamesTheCause(t *testing.T) {
 		{`{"format": 2, "cells": "moved"}`, "format 2 is newer"},
 		{leastRun + leastRun, "more text follows"},
 		{with(`"ops": 5`, `"ops": "five"`), "line 2: cells."},
+		{with(`"ops": 5`, `"ops": 5.5`), "cannot be a JSON number 5.5"},
 		{with(`"cells"`, `"started_at": "today", "cells"`), "started_at is not a time"},
 		{with(`"pass"`, `"passed"`), `cells[0]: unknown verdict "passed"`},
 		{with(`, "verdict": "pass"`, ""), `unknown verdict ""`},
@@ -57,6 +58,7 @@ func TestLoadTakesFilesAsPeopleSaveThem(t *testing.T) {
 	}
 	for name, content := range map[string]string{
 		"BOM": "\ufeff" + leastRun, "CRLF": strings.ReplaceAll(leastRun, "\n", "\r\n\r\n"), "UTF-16": powerShell,
+		"decimals":      strings.Replace(leastRun, `"ops": 5`, `"ops": 5.0, "latency_ns": {"p99": 2854910.0, "p50": 1.5, "max": 3e6}`, 1),
 		"a later field": strings.Replace(leastRun, `"ops"`, `"later": [1], "ops"`, 1),
 	} {
 		if run, err := results.Load(writeTemp(t, content)); err != nil || run.Cells[0].Ops != 5 {
@@ -80,7 +82,7 @@ func TestFormatOneStillOpens(t *testing.T) {
 	}
 	for _, cell := range run.Cells {
 		histogram, err := cell.Latency.Histogram()
-		if err != nil || histogram.Percentile(99) != cell.Latency.P99 || len(cell.Repeats) != 6 || cell.Repeats[0].Calibration == nil {
+		if err != nil || histogram.Percentile(99) != cell.Latency.P99 || len(cell.Repeats) != 6 || cell.Repeats[0].Calibration == nil || cell.Requests == 0 || len(cell.FewestRoundTrips) == 0 || len(cell.Contradictions()) > 0 {
 			t.Errorf("%s: %v", cell.Name(), err)
 		}
 	}

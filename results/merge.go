@@ -35,9 +35,6 @@ func Merge(parts []Part) (*Run, error) {
 	var subjects []Subject
 	cellsOf, explorationsOf := map[CellKey][]Cell{}, map[Subject][]Exploration{}
 	for _, part := range parts {
-		if err := parts[0].matches(part); err != nil {
-			return nil, fmt.Errorf("%s and %s are not shards of one run: %w", parts[0].Name, part.Name, err)
-		}
 		if part.Stopped != "" && merged.Stopped == "" {
 			merged.Stopped = fmt.Sprintf("shard %d: %s", part.Shard.Index, part.Stopped)
 		}
@@ -77,6 +74,12 @@ func Merge(parts []Part) (*Run, error) {
 	return &merged, nil
 }
 
+// CheckShards says why Merge would refuse the parts, whose folders need not be known yet.
+func CheckShards(parts []Part) error {
+	_, err := inShardOrder(parts)
+	return err
+}
+
 // inShardOrder requires each shard of one run exactly once.
 func inShardOrder(parts []Part) ([]Part, error) {
 	if len(parts) == 0 {
@@ -103,6 +106,15 @@ func inShardOrder(parts []Part) ([]Part, error) {
 			return nil, fmt.Errorf("shard %d/%d is missing: got %d of the %d shards", i, count, len(parts), count)
 		}
 		ordered[i] = part
+		for _, earlier := range ordered[:i] {
+			if err := earlier.matches(part); err != nil {
+				return nil, fmt.Errorf("%s and %s are not shards of one run: %w", earlier.Name, part.Name, err)
+			}
+			// Only a shard that stopped can lack a cell, so one that did not speaks for the rest.
+			if earlier.Stopped == "" {
+				break
+			}
+		}
 	}
 	return ordered, nil
 }
@@ -140,6 +152,8 @@ func (p Part) within(other Part) error {
 			} else if other.Stopped == "" {
 				return fmt.Errorf("%s has no cell for %s under %s", other.Name, cell.Name(), cell.Hazard)
 			}
+		case cell.SizeDifference(match) != "":
+			return fmt.Errorf("%s ran with %s", cell.Name(), cell.SizeDifference(match))
 		case cell.Verdict == checker.Pass && match.Verdict == checker.Pass && other.Stopped == "" && len(match.Repeats) < len(cell.Repeats):
 			return fmt.Errorf("%s has %d repeats in one and %d in the other", cell.Name(), len(cell.Repeats), len(match.Repeats))
 		}

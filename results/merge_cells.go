@@ -11,7 +11,7 @@ import (
 
 // mergeCells joins one cell of each shard that has it.
 func mergeCells(shards []Cell, count int) (Cell, error) {
-	merged := Cell{Subject: shards[0].Subject, Setting: shards[0].Setting}
+	merged := Cell{Subject: shards[0].Subject, Setting: shards[0].Setting, FewestRoundTrips: map[string]int64{}}
 	for _, shard := range shards {
 		// A violation under the cell's own hazard outweighs one that is charged to another.
 		if shard.Verdict == checker.Violation && (merged.Verdict != checker.Violation || (merged.ChargedTo != "" && shard.ChargedTo == "")) {
@@ -22,6 +22,10 @@ func mergeCells(shards []Cell, count int) (Cell, error) {
 			merged.Histories = append(merged.Histories, shard.Histories...)
 		}
 		merged.Add(shard.Counts)
+		merged.Requests, merged.Duration = cmp.Or(merged.Requests, shard.Requests), cmp.Or(merged.Duration, shard.Duration)
+		for path, trips := range shard.FewestRoundTrips {
+			merged.FewestRoundTrips[path] = min(cmp.Or(merged.FewestRoundTrips[path], trips), trips)
+		}
 		merged.HoldsByClient = append(merged.HoldsByClient, shard.HoldsByClient...)
 	}
 	if len(shards) < count {

@@ -22,6 +22,10 @@ func shards() []results.Part {
 		run.Command = []string{"bench", "run", "--shard", fmt.Sprint(i, "/3"), "--out=" + name, "-c", "4"}
 		run.Cells[0].Latency = histogramOf(time.Duration(i+1) * time.Second).Latency()
 		run.Cells[0].LatencyByOp = map[string]results.Latency{"add": run.Cells[0].Latency, name: run.Cells[0].Latency}
+		run.Cells[0].Requests, run.Cells[0].FewestRoundTrips = 250, map[string]int64{"add ok": int64(3 + i%2), name: 1}
+		for j := range run.Cells[0].Repeats {
+			run.Cells[0].Repeats[j].VisitsPerSec = 10
+		}
 		parts[i] = results.Part{Run: run, Name: name, Folder: "../" + name}
 	}
 	return parts
@@ -50,6 +54,9 @@ func TestMergeAddsUp(t *testing.T) {
 	}
 	if cell.Latency != whole || cell.LatencyByOp["add"] != whole || cell.LatencyByOp["s2"].Count != 1 {
 		t.Errorf("latencies %+v and %+v", cell.Latency, cell.LatencyByOp)
+	}
+	if cell.Requests != 250 || cell.FewestRoundTrips["add ok"] != 3 || len(cell.FewestRoundTrips) != 4 || cell.Repeats[0].VisitsPerSec != 30 || len(cell.Contradictions()) > 0 {
+		t.Errorf("%d requests, round trips %v, %+v, %v", cell.Requests, cell.FewestRoundTrips, cell.Repeats[0], cell.Contradictions())
 	}
 	if merged.Shard != nil || merged.Merged != 3 || merged.Reproduce() != "bench run -c 4" || len(merged.Explorations) != 4 {
 		t.Errorf("shard %v of %d by %q, with %d explorations", merged.Shard, merged.Merged, merged.Reproduce(), len(merged.Explorations))
@@ -108,6 +115,7 @@ func TestMergeRefuses(t *testing.T) {
 		"--keys 1 against --keys 9":        func(p []results.Part) { p[1].Cells[0].Keys = 9 },
 		"s0 has no cell for counter/lua":   func(p []results.Part) { p[0].Cells = nil },
 		"8 repeats in one and 3":           func(p []results.Part) { p[2].Cells[0].Repeats = repeats(1, 2, 3) },
+		"250 against --duration 1s":        func(p []results.Part) { p[2].Cells[0].Requests, p[2].Cells[0].Duration = 0, time.Second },
 		"counter/lua differ":               func(p []results.Part) { p[2].Strategies[0].Code[0].Text = "return 2" },
 	} {
 		parts := shards()

@@ -91,6 +91,9 @@ func (r *Run) loadMethod(counts Counts) []string {
 
 // NotTested lists what the run says nothing about, a sentence each.
 func (r *Run) NotTested() []string {
+	if r.Replay() != nil {
+		return []string{"Every other schedule and hazard, and speed: this run replayed one schedule."}
+	}
 	var sentences []string
 	if r.Stopped != "" {
 		sentences = append(sentences, because("Whatever was left when the run stopped", r.Stopped))

@@ -27,7 +27,7 @@ func (g *Group) Notes() []string {
 	var lateness time.Duration
 	for _, e := range g.Entries {
 		if e.RateHeld != nil && !*e.RateHeld {
-			behind = append(behind, fmt.Sprintf("%s (%s ops/s)", e.Strategy, FormatNumber(e.OpsPerSec)))
+			behind = append(behind, fmt.Sprintf("%s (%s visits/s)", e.Strategy, FormatNumber(e.visitsPerSec())))
 		}
 		if e.PacerLateness != nil {
 			lateness = max(lateness, e.PacerLateness.P50)
@@ -43,11 +43,29 @@ func (g *Group) Notes() []string {
 		if e.Verdict == checker.Undecided {
 			notes = append(notes, because(e.Strategy+" is undecided", e.Explanation))
 		}
+		for _, contradiction := range e.Contradictions() {
+			notes = append(notes, because("The file contradicts itself for "+e.Strategy, contradiction.String()))
+		}
 		if len(e.Errors) > 0 && (e.Injected == 0 || e.Erred()) {
 			notes = append(notes, fmt.Sprintf("%s met errors: %s.", e.Strategy, FormatErrors(e.Errors)))
 		}
 	}
 	return notes
+}
+
+// Effect words what came of an operation of a counterexample: as a rule, the state that it left. It may be empty.
+func Effect(op checker.Shown) string {
+	switch {
+	case op.Culprit:
+		return "no order explains this"
+	case op.Pending:
+		return "in flight, and helps in no place"
+	case op.Unknown && op.After != "":
+		return op.After + ", if it took effect"
+	case op.Unknown:
+		return "may or may not have taken effect"
+	}
+	return op.After
 }
 
 // FormatErrors words errors by kind: "3 OOM, 12 timeout".

@@ -48,7 +48,7 @@ func (a Axis) Label(value int64) string {
 	case value == 0:
 		return "full speed"
 	}
-	return FormatCount(value) + " ops/s"
+	return FormatCount(value) + " visits/s"
 }
 
 // Along words the setting's place on some axes: "64 clients, 1 key".
@@ -76,13 +76,17 @@ func (s Setting) Label() string {
 	return label
 }
 
-// Traffic words what Label leaves out: "10% reads, lease 10 s". It may be empty.
-func (s Setting) Traffic() string {
+// longLease is too long to run out in a strategy that locks only for the length of an operation.
+const longLease = 10 * time.Second
+
+// Traffic words what the setting's Label leaves out: "10% reads, lease 10 s". It may be empty.
+func (g *Group) Traffic() string {
+	s := g.Setting
 	var parts []string
 	if s.Reads > 0 {
 		parts = append(parts, FormatPercent(s.Reads)+" reads")
 	}
-	if s.Lease > 0 {
+	if s.Lease > 0 && (s.Lease < longLease || slices.ContainsFunc(g.Entries, func(e *Entry) bool { return e.Wait != nil })) {
 		parts = append(parts, "lease "+FormatDuration(s.Lease))
 	}
 	if s.Hold > 0 {

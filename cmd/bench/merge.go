@@ -25,12 +25,16 @@ status is that of the whole run.`,
 	format := addFormatFlag(cmd)
 	out := cmd.Flags().String("out", "", "the `folder` for the joined run (default: a new one under runs/)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		parts, err := loadShards(args)
+		if err != nil {
+			return err
+		}
 		dir, err := results.CreateFolder(*out)
 		if err != nil {
 			return err
 		}
 		defer results.ReleaseFolder(dir)
-		run, err := mergeInto(dir, args)
+		run, err := mergeInto(dir, parts)
 		if err != nil {
 			return err
 		}
@@ -43,18 +47,26 @@ status is that of the whole run.`,
 	return cmd
 }
 
-func mergeInto(dir string, shards []string) (*results.Run, error) {
+// loadShards refuses what cannot be merged, before a folder is made for it.
+func loadShards(shards []string) ([]results.Part, error) {
 	parts := make([]results.Part, len(shards))
 	for i, shard := range shards {
 		run, err := results.Load(shard)
 		if err != nil {
 			return nil, err
 		}
-		folder, err := pathFrom(dir, folderOf(shard))
+		parts[i] = results.Part{Run: run, Name: shard}
+	}
+	return parts, results.CheckShards(parts)
+}
+
+func mergeInto(dir string, parts []results.Part) (*results.Run, error) {
+	for i, part := range parts {
+		folder, err := pathFrom(dir, folderOf(part.Name))
 		if err != nil {
 			return nil, err
 		}
-		parts[i] = results.Part{Run: run, Name: shard, Folder: filepath.ToSlash(folder)}
+		parts[i].Folder = filepath.ToSlash(folder)
 	}
 	run, err := results.Merge(parts)
 	if err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -76,6 +77,7 @@ func TestCompareExitStatuses(t *testing.T) {
 		for i := range r.Cells[1].Repeats {
 			r.Cells[1].Repeats[i].Goodput /= 100
 		}
+		r.Cells[1].Derive()
 	})
 	expectFrom(t, exitHeld, "No regression", "compare", formatOneRun, formatOneRun)
 	expectFrom(t, exitBroken, "from pass to violation", "compare", formatOneRun, savedVariant(t, breakLua), "--format", "markdown")
@@ -88,11 +90,39 @@ func TestCompareExitStatuses(t *testing.T) {
 	}
 }
 
+func TestFileWithOnlyTheMainFields(t *testing.T) {
+	written := func(watchTrips string) string {
+		const cell = `{"workload": "counter", "strategy": %q, "hazard": "contention", "verdict": "pass", "clients": 4, "connections": 4, "keys": 1,
+			"ops": 900, "checked_ops": 900, "ops_per_sec": %[2]d, "goodput": %[2]d, "round_trips_per_op": %s, "latency_ns": {"p50": 2e5, "p99": 2854910.0, "max": 5000089}}`
+		path := filepath.Join(t.TempDir(), results.FileName)
+		if err := os.WriteFile(path, fmt.Appendf(nil, `{"format": 1, "cells": [%s, %s]}`, fmt.Sprintf(cell, "lua", 29400, "1"), fmt.Sprintf(cell, "watch", 5570, watchTrips)), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}
+	least := written("3.75")
+	full := savedVariant(t, func(r *results.Run) {
+		r.Explorations, r.Cells = nil, slices.DeleteFunc(r.Cells, func(c results.Cell) bool { return c.Name() != "counter/lua" })
+	})
+	for _, out := range []string{
+		expectFrom(t, exitUndecided, "29,400", "compare", least, written("4.2")),
+		expectFrom(t, exitUndecided, "Too few repeats", "compare", full, least),
+		expectFrom(t, exitHeld, "2.85ms", "report", least),
+	} {
+		if absent := regexp.MustCompile(`\b0ns|\btie|0\.00`).FindString(out); absent != "" {
+			t.Errorf("%q in:\n%s", absent, out)
+		}
+	}
+}
+
 func TestMergeSavesARunOfItsOwn(t *testing.T) {
 	first := savedVariant(t, func(r *results.Run) { r.Shard = &results.Shard{Index: 0, Count: 2} })
 	second := savedVariant(t, func(r *results.Run) { r.Shard = &results.Shard{Index: 1, Count: 2}; breakLua(r) })
 	out := filepath.Join(t.TempDir(), "all")
 	expectFrom(t, exitUsage, "shard 1/2 is missing", "merge", first, "--out", out)
+	if _, err := os.Stat(out); err == nil {
+		t.Error("a failed merge left its folder")
+	}
 	expectFrom(t, exitBroken, "--replay "+filepath.Join(first, "schedules"), "merge", second, first, "--out", out)
 	expectFrom(t, exitHeld, "2 load generators", "report", out)
 	expectFrom(t, exitUsage, "never overwritten", "merge", first, second, "--out", out)

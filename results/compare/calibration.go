@@ -10,8 +10,11 @@ import (
 // measure takes one figure from a repeat, or from its calibration.
 type measure = func(results.Speed) float64
 
+// leastGoodput stands in for none at all, so that it can be divided by.
+const leastGoodput = 1e-3
+
 // Costs are measures of which more is worse. None is ever 0 or infinite.
-func timePerSuccess(s results.Speed) float64 { return 1 / max(s.Goodput, 1e-3) }
+func timePerSuccess(s results.Speed) float64 { return 1 / max(s.Goodput, leastGoodput) }
 func medianLatency(s results.Speed) float64  { return float64(max(s.P50, 1)) }
 func tailLatency(s results.Speed) float64    { return float64(max(s.P99, 1)) }
 

@@ -70,6 +70,8 @@ type comparison struct {
 // Runs compares a new run with an old one. maxSlowdown is the loss of speed to
 // tolerate: 0.2 for 20%. The error says why two runs cannot be compared.
 func Runs(before, after *results.Run, maxSlowdown float64) (*Report, error) {
+	before, bareBefore := before.WithTrafficOf(after)
+	after, bareAfter := after.WithTrafficOf(before)
 	if err := compatible(before, after); err != nil {
 		return nil, fmt.Errorf("the runs cannot be compared: %w", err)
 	}
@@ -77,7 +79,12 @@ func Runs(before, after *results.Run, maxSlowdown float64) (*Report, error) {
 		Report: Report{MaxSlowdown: maxSlowdown, Regressions: []Finding{}, Undecided: []string{}, Notes: []string{}, Cells: []Cell{}},
 		before: before, after: after,
 	}
+	if bare := bareBefore + bareAfter; bare > 0 {
+		c.note("One run records no distribution or other traffic for %s, so it was taken to be the other's.", results.Plural(bare, "cell"))
+	}
 	c.noteCircumstances()
+	c.noteContradictions("old", before)
+	c.noteContradictions("new", after)
 	c.judgeSpeeds(c.judgeVerdicts())
 	switch {
 	case len(c.Regressions) > 0:
@@ -128,10 +135,10 @@ func workloads(run *results.Run) []string {
 }
 
 func (c *comparison) noteCircumstances() {
-	if was, is := c.before.Server.Label(), c.after.Server.Label(); was != is {
+	if was, is := c.before.Server.Label(), c.after.Server.Label(); was != is && c.before.Server.Name != "" && c.after.Server.Name != "" {
 		c.note("The servers differ, and any change may be theirs: %s, then %s.", was, is)
 	}
-	if was, is := c.before.Machine.Label(), c.after.Machine.Label(); was != is {
+	if was, is := c.before.Machine.Label(), c.after.Machine.Label(); was != is && c.before.Machine.Cores > 0 && c.after.Machine.Cores > 0 {
 		c.note("The machines differ: %s, then %s.", was, is)
 	}
 	if was, is := c.before.Bounds, c.after.Bounds; was != nil && is != nil && was.Preemptions != is.Preemptions {
@@ -141,7 +148,7 @@ func (c *comparison) noteCircumstances() {
 		c.undecided("The old run stopped early, so it is no full baseline: %s.", c.before.Stopped)
 	}
 	if c.after.Stopped != "" {
-		c.undecided("The new run stopped early: %s.", c.after.Stopped)
+		c.undecided("The new run stopped early, and what it did not reach was not compared: %s.", c.after.Stopped)
 	}
 }
 

@@ -46,6 +46,7 @@ func slow(run *results.Run, goodput, tail, machine float64) {
 		r.Calibration.Goodput /= machine
 		r.Calibration.P99 = time.Duration(float64(r.Calibration.P99) * machine)
 	}
+	run.Cells[lua].Derive()
 }
 
 func gate(t *testing.T, before, after *results.Run) *compare.Report {
@@ -60,12 +61,22 @@ func gate(t *testing.T, before, after *results.Run) *compare.Report {
 func TestGate(t *testing.T) {
 	type run = *results.Run
 	const pass, undecided = "pass", "undecided"
-	trips := func(was, is float64, retries, refused int64) func(_, _ run) {
+	trips := func(was, is float64, retries int64) func(_, _ run) {
 		return func(before, after run) {
-			before.Cells[lua].RoundTripsPerOp, after.Cells[lua].RoundTripsPerOp = was, is
-			before.Cells[lua].Retries, after.Cells[lua].Refused = retries, refused
+			before.Cells[lua].RoundTrips, after.Cells[lua].RoundTrips, before.Cells[lua].Retries = int64(2000*was), int64(2000*is), retries
+			before.Cells[lua].Derive()
+			after.Cells[lua].Derive()
 		}
 	}
+	// lock makes a cell of 2,000 operations, in which an acquire takes one round trip.
+	lock := func(r run, holds, release, retries int64) {
+		cell := &r.Cells[lua]
+		cell.OK, cell.Refused, cell.Retries, cell.RoundTrips = 2*holds, 2000-2*holds, retries, 2000+holds*(release-1)+retries
+		cell.LatencyByOp = map[string]results.Latency{"acquire": {Count: 2000 - holds}, "release": {Count: holds}}
+		cell.FewestRoundTrips = map[string]int64{"acquire ok": 1, "acquire refused": 1, "release ok": release}
+		cell.Derive()
+	}
+	sized := func(a, b run) { a.Cells[lua].Duration, b.Cells[lua].Duration = time.Second, time.Minute }
 	backingOff := func(goodput, machine float64) func(_, _ run) {
 		return func(before, after run) { before.Cells[lua].Retries = 9; slow(after, goodput, 1, machine) }
 	}
@@ -94,10 +105,32 @@ func TestGate(t *testing.T) {
 		{"an exploration vanished", func(_, r run) { r.Explorations = r.Explorations[1:] }, "vanished"},
 		{"a cell is new", func(r, _ run) { r.Cells = r.Cells[:1] }, pass},
 		{"stopped", func(_, r run) { r.Stopped = "interrupted" }, undecided},
-		{"a rare second round trip", trips(1, 1.04, 0, 0), "round-trips"},
-		{"a third round trip", trips(2, 3, 0, 0), "round-trips"},
-		{"more round trips by retries", trips(6, 9, 100, 0), pass},
-		{"more round trips by refusals", trips(1.1, 1.3, 0, 400), pass},
+		{"stopped before much", func(_, r run) { r.Stopped, r.Explorations, r.Cells[racy].Verdict = "interrupted", nil, checker.Skipped }, undecided},
+		{"stopped after going wrong", func(_, r run) {
+			r.Stopped, r.Explorations, r.Cells[lua].Verdict = "interrupted", nil, checker.Violation
+		}, "verdict"},
+		{"a rare second round trip", trips(1, 1.04, 0), "round-trips"},
+		{"a third round trip", trips(2, 3, 0), "round-trips"},
+		{"more round trips by retries", trips(6, 9, 100), pass},
+		{"a longer release, hidden by fewer holds", func(a, b run) { lock(a, 400, 2, 0); lock(b, 150, 3, 0) }, "round-trips"},
+		{"a longer release among retries", func(a, b run) { lock(a, 400, 2, 5000); lock(b, 400, 3, 3000) }, "round-trips"},
+		{"a few releases, all retried", func(a, b run) { lock(a, 40, 2, 90); lock(b, 40, 4, 90) }, pass},
+		{"more holds", func(a, b run) { lock(a, 100, 2, 0); lock(b, 900, 2, 0) }, pass},
+		{"a rare outcome took longer", func(a, b run) {
+			lock(a, 400, 2, 0)
+			lock(b, 400, 2, 0)
+			a.Cells[lua].FewestRoundTrips["release refused"], b.Cells[lua].FewestRoundTrips["release refused"] = 1, 2
+		}, pass},
+		{"more round trips than the mix explains", func(a, b run) { lock(a, 400, 2, 0); lock(b, 400, 2, 0); trips(1.2, 1.5, 0)(a, b) }, "round-trips"},
+		{"stated round trips", func(_, r run) { r.Cells[lua].RoundTripsPerOp = 2 }, "round-trips"},
+		{"stated goodput", func(_, r run) { r.Cells[lua].Goodput /= 10 }, "goodput"},
+		{"stated goodput of the old run", func(r, _ run) { r.Cells[lua].Goodput *= 10 }, "goodput"},
+		{"stated operations", func(_, r run) { r.Cells[lua].OpsPerSec /= 10 }, "goodput"},
+		{"stated p99", func(_, r run) { r.Cells[lua].Latency.P99 *= 10 }, "p99"},
+		{"stated to be faster", func(_, r run) { r.Cells[lua].Goodput *= 10 }, undecided},
+		{"a pass with nothing checked", func(_, r run) { r.Cells[lua].CheckedOps = 0 }, undecided},
+		{"longer repeats", func(a, b run) { sized(a, b); slow(b, 1, 5, 1) }, undecided},
+		{"longer repeats and more round trips", func(a, b run) { sized(a, b); trips(2, 3, 0)(a, b) }, "round-trips"},
 		{"twice as slow", func(_, r run) { slow(r, 2, 1, 1) }, "goodput"},
 		{"slower within the margin", func(_, r run) { slow(r, 1.15, 1.15, 1) }, pass},
 		{"faster", func(_, r run) { slow(r, 0.5, 0.5, 1) }, pass},
@@ -148,6 +181,7 @@ func TestManyNoisyCellsSeldomRaiseAnAlarm(t *testing.T) {
 			for i := range cell.Repeats {
 				cell.Repeats[i].Goodput, cell.Repeats[i].P99 = 1000*noise(), time.Duration(1e6*noise())
 			}
+			cell.Derive()
 			run.Cells = append(run.Cells, cell)
 		}
 		return run

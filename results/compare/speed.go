@@ -24,7 +24,7 @@ type Cell struct {
 
 // Change is one measure in both runs.
 type Change struct {
-	// Old and New are the medians of the repeats, as measured.
+	// Old and New are the medians of the repeats, as measured, or else the cell's own figures.
 	Old float64 `json:"old"`
 	New float64 `json:"new"`
 	// Slowdown is how much longer the same work takes, after allowing for the machine: 1 is twice as long.
@@ -44,13 +44,22 @@ func (c *comparison) judgeSpeeds(pairs []pair) {
 	c.Alpha = falseAlarms / float64(tests)
 	var machine []float64
 	var unjudged, uncalibrated int
+	var resized []pair
 	for _, p := range pairs {
 		c.judgeRoundTrips(p)
-		cell := c.judgeSpeed(p)
-		c.Cells = append(c.Cells, cell)
-		if cell.Verdict == Undecided {
-			unjudged++
+		if p.before.SizeDifference(p.after) != "" {
+			// A longer repeat meets more stalls and deeper back-off, so its figures are of another kind.
+			c.Cells, resized = append(c.Cells, p.unjudged()), append(resized, p)
+			continue
 		}
+		cell := p.unjudged()
+		if results.SmallestPValue(len(p.before.Repeats), len(p.after.Repeats))/2 > c.Alpha {
+			unjudged++
+		} else {
+			c.judgeSpeed(p, &cell)
+		}
+		c.judgeStated(p, &cell)
+		c.Cells = append(c.Cells, cell)
 		if !p.calibrated() {
 			uncalibrated++
 		} else if p.before.Rate == 0 {
@@ -58,6 +67,10 @@ func (c *comparison) judgeSpeeds(pairs []pair) {
 		}
 	}
 	c.MachineSpeed = results.Median(machine)
+	if len(resized) > 0 {
+		c.undecided("The speed of %s cannot be compared, because the repeats differ in size: %s ran with %s.",
+			results.Plural(len(resized), "cell"), resized[0].before.Name(), resized[0].before.SizeDifference(resized[0].after))
+	}
 	if unjudged > 0 {
 		c.RepeatsNeeded = results.RepeatsNeeded(2 * c.Alpha)
 		c.undecided("Too few repeats to judge the speed of %s: %d comparisons need --repeat %d or more in both runs.", results.Plural(unjudged, "cell"), tests, c.RepeatsNeeded)
@@ -66,16 +79,22 @@ func (c *comparison) judgeSpeeds(pairs []pair) {
 	}
 }
 
-func (c *comparison) judgeSpeed(p pair) Cell {
-	cell := Cell{
-		Subject: p.after.Subject, Setting: p.after.Setting, Verdict: Pass,
+// unjudged has the pair's figures, as measured.
+func (p pair) unjudged() Cell {
+	measured := func(m measure) Change {
+		return Change{Old: results.Median(p.before.Sample(m)), New: results.Median(p.after.Sample(m)), P: 1}
+	}
+	return Cell{
+		Subject: p.after.Subject, Setting: p.after.Setting, Verdict: Undecided,
 		OldRoundTrips: p.before.RoundTripsPerOp, NewRoundTrips: p.after.RoundTripsPerOp,
-		Goodput: c.change(p, results.Goodput, timePerSuccess, p.goodputLeeway()),
-		P99:     c.change(p, results.P99, tailLatency, p.tailLeeway()),
+		Goodput: measured(results.Goodput), P99: measured(results.P99),
 	}
-	if results.SmallestPValue(len(p.before.Repeats), len(p.after.Repeats))/2 > c.Alpha {
-		cell.Verdict = Undecided
-	}
+}
+
+func (c *comparison) judgeSpeed(p pair, cell *Cell) {
+	cell.Verdict = Pass
+	c.test(p, &cell.Goodput, timePerSuccess, p.goodputLeeway())
+	c.test(p, &cell.P99, tailLatency, p.tailLeeway())
 	if cell.Goodput.Regressed {
 		cell.Verdict = Regression
 		c.regress(p.place(), KindGoodput, fmt.Sprintf("goodput went from %s to %s a second, a slowdown of %s after allowing for the machine.",
@@ -86,16 +105,11 @@ func (c *comparison) judgeSpeed(p pair) Cell {
 		c.regress(p.place(), KindP99, fmt.Sprintf("p99 went from %s to %s, a slowdown of %s after allowing for the machine.",
 			nanoseconds(cell.P99.Old), nanoseconds(cell.P99.New), results.FormatPercent(cell.P99.Slowdown)))
 	}
-	return cell
 }
 
-// change reports a measure as it was taken, and tests it as a cost that has been freed of the machine's part.
-func (c *comparison) change(p pair, shown, cost measure, explained leeway) Change {
-	change := Change{Old: results.Median(p.before.Sample(shown)), New: results.Median(p.after.Sample(shown)), P: 1}
+// test judges a measure as a cost that has been freed of the machine's part.
+func (c *comparison) test(p pair, change *Change, cost measure, explained leeway) {
 	was, is := p.steadied(cost)
-	if len(was) == 0 || len(is) == 0 {
-		return change
-	}
 	ratio := results.Median(is) / results.Median(was)
 	allowed := min(max(ratio, explained.least), explained.most)
 	for i := range is {
@@ -104,5 +118,4 @@ func (c *comparison) change(p pair, shown, cost measure, explained leeway) Chang
 	change.Slowdown, change.P = ratio/allowed-1, results.PValue(was, is)/2
 	change.Significant = change.P <= c.Alpha
 	change.Regressed = change.Significant && change.Slowdown > c.MaxSlowdown
-	return change
 }

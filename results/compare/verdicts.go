@@ -23,6 +23,10 @@ func (c *comparison) judgeVerdicts() (passed []pair) {
 		switch at := (place{before.Subject, &before.Setting}); {
 		case after == nil:
 			c.vanished(at, before.Verdict)
+		case after.Verdict == checker.Pass && after.CheckedOps == 0 && before.CheckedOps > 0:
+			c.undecided("%s is said to pass, but its checked_ops is 0.", at)
+		case after.Verdict == checker.Pass && !after.Measured() && before.Measured():
+			c.undecided("%s is said to pass, but its ops is 0.", at)
 		case before.Verdict == checker.Pass && after.Verdict == checker.Violation && c.knownToFail(after):
 			c.Verdicts++
 			c.note("%s showed a violation this time. That is no regression, since it was known not to survive %s, and load shows that only by chance.", at, after.Charged())
@@ -54,7 +58,7 @@ func (c *comparison) judgeVerdicts() (passed []pair) {
 	if standing := c.after.Standing(); len(standing.Broken) > 0 && len(c.Regressions) == 0 {
 		c.note("The new run has broken claims that are no regression: %s", standing.Broken[0])
 	}
-	if c.Verdicts == 0 && len(c.Regressions) == 0 {
+	if c.Verdicts == 0 && len(c.Regressions)+len(c.Undecided) == 0 {
 		c.undecided("No verdict could be compared: the old run skipped everything.")
 	}
 	return passed
@@ -66,13 +70,17 @@ func (c *comparison) lostToContention(subject results.Subject) bool {
 	return slices.ContainsFunc(c.Regressions, func(f Finding) bool { return f.Subject == subject && f.Setting == nil && f.Kind == KindVerdict })
 }
 
+// vanished blames nothing on a run that stopped early, which is undecided as a whole.
 func (c *comparison) vanished(at place, was checker.Verdict) {
-	if was != checker.Skipped {
+	if was != checker.Skipped && c.after.Stopped == "" {
 		c.regress(at, KindVanished, "it is missing from the new run.")
 	}
 }
 
 func (c *comparison) judge(at place, was checker.Verdict, is checker.Result) {
+	if is.Verdict == checker.Skipped && c.after.Stopped != "" {
+		return
+	}
 	claimed := c.after.Claims(at.Subject)
 	change := "the verdict went from " + string(was) + " to " + string(is.Verdict)
 	if is.Harm != "" {

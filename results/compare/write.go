@@ -103,12 +103,16 @@ func (c Cell) row() []layout.Cell {
 }
 
 func (c Change) label() string {
-	if !c.Significant {
+	if !c.Significant && !c.Regressed {
 		return "~"
 	}
 	return fmt.Sprintf("%+.0f%%", 100*c.Slowdown)
 }
 
+// nanoseconds is blank for a latency that the file does not have.
 func nanoseconds(ns float64) string {
+	if ns == 0 {
+		return ""
+	}
 	return strings.ReplaceAll(results.FormatDuration(time.Duration(ns)), " ", "")
 }

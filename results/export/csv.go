@@ -79,12 +79,14 @@ func measuredFields(c *results.Cell) []field {
 	fields := []field{whole("ops", c.Ops), whole("checked_ops", c.CheckedOps), whole("repeats", len(c.Repeats)),
 		decimal("ops_per_sec", c.OpsPerSec), decimal("goodput", c.Goodput)}
 	fields = append(fields, known(c.GoodputInterval != nil, decimal("goodput_low", interval.Low), decimal("goodput_high", interval.High))...)
-	fields = append(fields,
-		whole("p50_ns", c.Latency.P50), whole("p99_ns", c.Latency.P99), whole("p999_ns", c.Latency.P999), whole("max_ns", c.Latency.Max),
-		whole("ok", c.OK), whole("refused", c.Refused), whole("failed", c.Failed), whole("unknown", c.Unknown), whole("injected", c.Injected),
-		words("errors", results.FormatErrors(c.Errors)),
-		decimal("round_trips_per_op", c.RoundTripsPerOp), decimal("retries_per_op", c.RetriesPerOp), decimal("attempts_per_success", c.AttemptsPerSuccess),
-		decimal("commands_per_op", c.CommandsPerOp), decimal("bytes_per_op", c.BytesPerOp), whole("client_cpu_per_op_ns", c.ClientCPUPerOp))
+	fields = append(fields, whole("p50_ns", c.Latency.P50), whole("p99_ns", c.Latency.P99))
+	fields = append(fields, known(c.Latency.P999 > 0, whole("p999_ns", c.Latency.P999))...)
+	fields = append(fields, whole("max_ns", c.Latency.Max))
+	fields = append(fields, known(c.Counted(),
+		whole("ok", c.OK), whole("refused", c.Refused), whole("failed", c.Failed), whole("unknown", c.Unknown), whole("injected", c.Injected))...)
+	fields = append(fields, words("errors", results.FormatErrors(c.Errors)), decimal("round_trips_per_op", c.RoundTripsPerOp))
+	fields = append(fields, known(c.Counted(), decimal("retries_per_op", c.RetriesPerOp), decimal("attempts_per_success", c.AttemptsPerSuccess),
+		decimal("commands_per_op", c.CommandsPerOp), decimal("bytes_per_op", c.BytesPerOp), whole("client_cpu_per_op_ns", c.ClientCPUPerOp))...)
 	fields = append(fields, known(c.ServerCPUPerOp > 0, whole("server_cpu_per_op_ns", c.ServerCPUPerOp))...)
 	fields = append(fields, known(c.Wait != nil, whole("wait_p50_ns", wait.P50), whole("wait_p99_ns", wait.P99), decimal("fairness", c.Fairness))...)
 	fields = append(fields, known(c.RateHeld != nil, field{"rate_held", strconv.FormatBool(c.RateHeld != nil && *c.RateHeld)})...)

@@ -70,6 +70,9 @@ func (a *article) Subject() string {
 
 // Lede sums up the whole run.
 func (a *article) Lede() string {
+	if replay := a.Replay(); replay != nil {
+		return fmt.Sprintf("This run replayed one saved schedule on %s, under %s.", replay.Name(), replay.Hazard)
+	}
 	strategies, unsafe := 0, 0
 	for _, c := range a.Chapters {
 		for _, s := range c.Rows {

@@ -75,7 +75,7 @@ func (c comparison) Injected() bool { return c.Hazard != history.Contention }
 // Load words the comparison's setting and hazard.
 func (c comparison) Load() string {
 	load := c.Setting.Label()
-	if traffic := c.Setting.Traffic(); traffic != "" {
+	if traffic := c.Traffic(); traffic != "" {
 		load += ", " + traffic
 	}
 	if c.Injected() {
@@ -93,6 +93,11 @@ func (c comparison) contenders() []*results.Entry {
 }
 
 func (c comparison) Measured() []*results.Entry { return c.entries((*results.Entry).Measured) }
+
+// Counted lists the measured entries whose costs are recorded.
+func (c comparison) Counted() []*results.Entry {
+	return c.entries(func(e *results.Entry) bool { return e.Measured() && e.Counted() })
+}
 
 // Locks lists the entries whose clients waited for a lock.
 func (c comparison) Locks() []*results.Entry {

@@ -100,11 +100,11 @@ func (f *failure) Timeline() []span {
 // note words what came of an operation, and when. An exploration's clock only counts steps, so its times are left out.
 func (f *failure) note(op checker.Shown) string {
 	var parts []string
-	switch {
-	case op.Culprit:
-		parts = append(parts, "no order explains this")
-	case op.After != "":
-		parts = append(parts, "then: "+op.After)
+	switch effect := results.Effect(op); {
+	case op.After != "" && !op.Culprit && !op.Pending:
+		parts = append(parts, "then: "+effect)
+	case effect != "":
+		parts = append(parts, effect)
 	}
 	if f.Cell != nil {
 		parts = append(parts, "called at "+results.FormatDuration(time.Duration(op.Call)))

@@ -86,12 +86,12 @@ func (r report) counterexample(c *checker.Counterexample, limit int) {
 		table.Rows = append(table.Rows, layout.Cells("", "", "", "(before)", c.Start))
 	}
 	for _, op := range c.Ops[first:end] {
-		cells := layout.Cells(strconv.Itoa(op.Client), duration(time.Duration(op.Call)), duration(time.Duration(op.Return)), op.Text, op.After)
+		cells := layout.Cells(strconv.Itoa(op.Client), duration(time.Duration(op.Call)), duration(time.Duration(op.Return)), op.Text, results.Effect(op))
 		if op.Unknown {
 			cells[2].Text = "never"
 		}
 		if op.Culprit {
-			cells[4] = layout.Cell{Text: "no order explains this", Tone: layout.Bad}
+			cells[4].Tone = layout.Bad
 		}
 		table.Rows = append(table.Rows, cells)
 	}

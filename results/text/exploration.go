@@ -2,7 +2,6 @@ package text
 
 import (
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 
@@ -14,14 +13,6 @@ import (
 
 // fewStrategies is the most for which a report shows every transcript.
 const fewStrategies = 4
-
-// WriteExploration writes one exploration for a terminal, with its transcript.
-// The transcript's paths are relative to dir.
-func WriteExploration(w io.Writer, exploration results.Exploration, dir string) error {
-	r := report{Document: layout.Terminal(w), dir: dir}
-	r.exploration(&exploration)
-	return r.Flush()
-}
 
 func (r report) matrix(a *results.Analysis) {
 	table := layout.Table{Columns: layout.Columns(layout.Words, "strategy")}
@@ -111,6 +102,15 @@ func (r report) choose(a *results.Analysis, failures []*results.Exploration) []*
 		})
 	})
 	return []*results.Exploration{failures[max(hidden, 0)]}
+}
+
+// replay is the whole report of a run that replayed one schedule.
+func (r report) replay(e *results.Exploration, answer results.Recommendation) {
+	r.Heading(1, "One schedule, replayed on "+r.run.Server.Label())
+	r.exploration(e)
+	r.Paragraph(answer.Headline)
+	standing := r.run.Standing()
+	r.List(slices.Concat(answer.Details, standing.Broken, standing.Undecided))
 }
 
 func (r report) exploration(e *results.Exploration) {

@@ -39,7 +39,7 @@ func (r report) load(a *results.Analysis) {
 
 func caption(a *results.Analysis, g *results.Group) string {
 	setting := g.Setting.Label()
-	if traffic := g.Setting.Traffic(); traffic != "" {
+	if traffic := g.Traffic(); traffic != "" {
 		setting += ", " + traffic
 	}
 	return fmt.Sprintf("%s (goodput in %s a second)", setting, a.Workload.Unit)
@@ -61,8 +61,8 @@ func speedTable(g *results.Group) layout.Table {
 	table := layout.Table{Columns: append(columns("goodput", "±", "p50", "p99", "p99.9", "max", "trips", "retries"), layout.Column{Title: "verdict"})}
 	for _, e := range g.Entries {
 		cells := row(e, results.FormatNumber(e.Goodput), strings.TrimPrefix(results.FormatSpread(e.Figures), "±"),
-			duration(e.Latency.P50), duration(e.Latency.P99), duration(e.Latency.P999), duration(e.Latency.Max),
-			perOp(e.RoundTripsPerOp), perOp(e.RetriesPerOp))
+			latency(e.Latency.P50), latency(e.Latency.P99), latency(e.Latency.P999), latency(e.Latency.Max),
+			known(e.RoundTripsPerOp > 0, perOp(e.RoundTripsPerOp)), known(e.Counted(), perOp(e.RetriesPerOp)))
 		table.Rows = append(table.Rows, append(cells, verdictCell(g, e)))
 	}
 	return table
@@ -102,7 +102,10 @@ func violation(c *results.Cell) string {
 }
 
 func (r report) costs(g *results.Group) {
-	entries := slices.DeleteFunc(slices.Clone(g.Entries), func(e *results.Entry) bool { return !e.Measured() })
+	entries := slices.DeleteFunc(slices.Clone(g.Entries), func(e *results.Entry) bool { return !e.Measured() || !e.Counted() })
+	if len(entries) == 0 {
+		return
+	}
 	scale, drawings := sparklines(entries)
 	table := layout.Table{Columns: append(
 		columns("tries", "gave up", "cmds", "bytes", "server", "client", "wait p99", "fair"),
@@ -122,9 +125,7 @@ func (r report) costs(g *results.Group) {
 			serverCPU, duration(e.ClientCPUPerOp), wait, fairness, drawings[i]))
 	}
 	r.Table(table)
-	if len(entries) > 0 {
-		r.legend("Trips (round trips), retries, commands, bytes and the CPU time of server and client are per operation; tries are per success. The last column is the latency histogram, on a log scale.")
-	}
+	r.legend("Trips (round trips), retries, commands, bytes and the CPU time of server and client are per operation; tries are per success. The last column is the latency histogram, on a log scale.")
 	if slices.ContainsFunc(entries, func(e *results.Entry) bool { return e.Wait != nil }) {
 		r.legend("The wait is for the lock. Fair is 1 when all clients get it equally often.")
 	}
@@ -135,7 +136,7 @@ func winnerTable(a *results.Analysis) layout.Table {
 	for _, g := range a.Groups {
 		cells := layout.Cells(g.Setting.Along(a.Swept()), "none", "", "", "")
 		if winner := g.Winner(); winner != nil {
-			copy(cells[1:], layout.Cells(winner.Strategy, results.FormatNumber(winner.Goodput), duration(winner.Latency.P99), strings.Join(g.TiedForFastest(), ", ")))
+			copy(cells[1:], layout.Cells(winner.Strategy, results.FormatNumber(winner.Goodput), latency(winner.Latency.P99), strings.Join(g.TiedForFastest(), ", ")))
 		}
 		table.Rows = append(table.Rows, cells)
 	}
@@ -156,7 +157,7 @@ func injectedTable(g *results.Group) layout.Table {
 		case e.Verdict == checker.Pass && e.Safety.Level != results.Unsafe:
 			verdict.Text = "no violation under load"
 		}
-		cells := row(e, results.FormatCount(e.Injected), results.FormatNumber(e.Goodput), goodput, duration(e.Latency.P99), tail, duration(e.Latency.Max))
+		cells := row(e, known(e.Counted(), results.FormatCount(e.Injected)), results.FormatNumber(e.Goodput), goodput, latency(e.Latency.P99), tail, latency(e.Latency.Max))
 		table.Rows = append(table.Rows, append(cells, verdict))
 	}
 	return table
@@ -164,6 +165,16 @@ func injectedTable(g *results.Group) layout.Table {
 
 // duration drops the space before the unit, for which tables have no room.
 func duration(d time.Duration) string { return strings.ReplaceAll(results.FormatDuration(d), " ", "") }
+
+func latency(d time.Duration) string { return known(d > 0, duration(d)) }
+
+// known blanks a figure that the file does not have, which a zero would misstate.
+func known(recorded bool, figure string) string {
+	if !recorded {
+		return ""
+	}
+	return figure
+}
 
 func perOp(x float64) string {
 	if x >= 100 {

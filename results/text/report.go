@@ -35,6 +35,10 @@ type report struct {
 func WriteTerminal(w io.Writer, run *results.Run, dir string) error {
 	r := report{Document: layout.Terminal(w), run: run, dir: dir, explained: map[string]bool{}}
 	analyses := run.Analyze()
+	if replay := run.Replay(); replay != nil {
+		r.replay(replay, analyses[0].Recommendation)
+		return r.Flush()
+	}
 	r.title()
 	for _, a := range analyses {
 		r.workload(a)
@@ -50,6 +54,10 @@ func WriteTerminal(w io.Writer, run *results.Run, dir string) error {
 func WriteMarkdown(w io.Writer, run *results.Run, dir string, images ...Image) error {
 	r := report{Document: layout.Markdown(w), run: run, dir: dir, images: images, explained: map[string]bool{}}
 	analyses := run.Analyze()
+	if replay := run.Replay(); replay != nil {
+		r.replay(replay, analyses[0].Recommendation)
+		return r.Flush()
+	}
 	r.title()
 	r.recommendations(analyses)
 	r.claims()

@@ -4,6 +4,7 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mattn/go-runewidth"
 
@@ -116,9 +117,47 @@ func TestLongCounterexampleIsCutOnlyInARun(t *testing.T) {
 	}
 }
 
-func TestWriteExploration(t *testing.T) {
-	e := reporttest.Run(reporttest.Rivals()).Explorations[0]
-	e.Transcript.Folder = "../shard"
-	inOrder(t, written(t, func(w io.Writer) error { return text.WriteExploration(w, e, "runs/all") }),
-		"counter/naive under contention: violation (lost update)", "A B", "add(1)", "told two clients 1.", "--replay runs/shard/naive.json")
+func TestReplayIsOneScheduleAndNoMore(t *testing.T) {
+	run := reporttest.Run(reporttest.Rivals())
+	run.Bounds, run.Explorations = nil, run.Explorations[:1]
+	run.Explorations[0].Transcript.Folder = "../shard"
+	inOrder(t, terminal(t, run), "One schedule, replayed", "counter/naive under contention: violation (lost update)", "A B", "add(1)",
+		"told two clients 1.", "--replay shard/naive.json", "breaks counter/naive: lost update")
+	run.Explorations[0].Result = checker.Result{Verdict: checker.Pass}
+	report := terminal(t, run)
+	inOrder(t, report, "add(1)", "does not break counter/naive", "nothing of any other schedule")
+	if lower := strings.ToLower(report); strings.Contains(lower, "safe") || strings.Contains(lower, "recommend") {
+		t.Errorf("got:\n%s", report)
+	}
+}
+
+func TestOperationsInFlightSaySo(t *testing.T) {
+	result := checker.Result{Verdict: checker.Violation, Counterexample: &checker.Counterexample{Ops: []checker.Shown{
+		{Text: "add(1)", Unknown: true, After: "1"}, {Text: "add(2)", Pending: true}, {Text: "add(3)", Unknown: true},
+	}}}
+	inOrder(t, written(t, func(w io.Writer) error { return text.WriteResult(w, result) }),
+		"never add(1) 1, if it took effect", "add(2) in flight, and helps in no place", "never add(3) may or may not")
+}
+
+func TestCaptionShowsALeaseThatMatters(t *testing.T) {
+	for _, c := range []struct {
+		lease time.Duration
+		wait  *results.Latency
+		shown bool
+	}{{10 * time.Second, nil, false}, {time.Second, nil, true}, {10 * time.Second, &results.Latency{}, true}} {
+		run := reporttest.Run(reporttest.Rivals(), results.Setting{Clients: 1, Lease: c.lease})
+		run.Cells[1].Wait = c.wait
+		if strings.Contains(terminal(t, run), "lease") != c.shown {
+			t.Errorf("%+v", c)
+		}
+	}
+}
+
+func TestRateCountsVisits(t *testing.T) {
+	run := reporttest.Run(reporttest.Rivals()[2:3], results.Setting{Clients: 1, Rate: 2000})
+	for i := range run.Cells[0].Repeats {
+		run.Cells[0].Repeats[i].VisitsPerSec = 700
+	}
+	run.Cells[0].Derive()
+	inOrder(t, terminal(t, run), "2,000 visits/s", "could not be held by lua (700 visits/s)")
 }
