@@ -177,7 +177,8 @@ func (b *backtracker[S]) descend(run int) bool {
 	}
 	// Entered at once, since reusable unknowns can lead in a circle.
 	b.deadEnds[here] = false
-	used := int64(len(b.deadEnds))*int64(unsafe.Sizeof(here))*positionOverhead + int64(b.depth)*frameBytes
+	frame := frameBytes + 16*len(b.writes) + 4*b.pool.classes // each keeps its candidates
+	used := int64(len(b.deadEnds))*int64(unsafe.Sizeof(here))*positionOverhead + int64(b.depth)*int64(frame)
 	if b.err == nil && (used > b.memory || b.depth > maxDepth) {
 		b.err = errMemory
 	}
@@ -227,7 +228,7 @@ func (b *backtracker[S]) trySkipping() bool {
 }
 
 func (b *backtracker[S]) tryUnknowns(run int) bool {
-	for op := range b.pool.offers() {
+	for op := range b.rankedUnknowns(run) {
 		if run == b.unknowns {
 			b.curtailed = true
 			break

@@ -2,6 +2,7 @@ package checker
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 )
 
@@ -27,11 +28,23 @@ func (b *backtracker[S]) ranked() flight {
 	case byCall:
 		slices.SortFunc(writes, func(x, y flying) int { return cmp.Compare(x.op, y.op) })
 	case bySize:
-		size := func(f flying) int64 { return max(b.ops[f.op].Arg, -b.ops[f.op].Arg) }
-		slices.SortStableFunc(writes, func(x, y flying) int { return cmp.Compare(size(y), size(x)) })
+		slices.SortStableFunc(writes, func(x, y flying) int { return b.largerFirst(x.op, y.op) })
 	case byReturn:
 	}
 	return writes
+}
+
+func (b *backtracker[S]) largerFirst(x, y int32) int {
+	size := func(op int32) int64 { return max(b.ops[op].Arg, -b.ops[op].Arg) }
+	return cmp.Compare(size(y), size(x))
+}
+
+// rankedUnknowns yields the unknowns on offer, in the order to try them after a run of that many.
+func (b *backtracker[S]) rankedUnknowns(run int) iter.Seq[int32] {
+	if b.ranking != bySize || run == b.unknowns {
+		return b.pool.offers()
+	}
+	return slices.Values(slices.SortedStableFunc(b.pool.offers(), b.largerFirst))
 }
 
 // repack tries short repairs. Those with only the writes that return soonest
@@ -46,6 +59,9 @@ func (s *search[S]) repack(goal int64) bool {
 		tries := []limits{{0, unlimited, 1, bySize}, {0, unlimited, 2, bySize}}
 		if back >= 16 {
 			tries = []limits{{0, unlimited, 2, bySize}, {0, unlimited, 4, bySize}, {0, unlimited, 4, byCall}}
+		}
+		if s.pool.classes > 0 && back >= 4 {
+			tries = append(tries, limits{2, unlimited, 2, bySize})
 		}
 		if !s.affords(back, effort) {
 			break

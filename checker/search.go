@@ -97,6 +97,9 @@ func (s *search[S]) repair() (why Result, repaired bool) {
 // first: one spent where it was not needed may be missed much later.
 func (s *search[S]) portfolio(level int) (all []limits) {
 	for _, unknowns := range []int{0, 1, 2, unlimited} {
+		if unknowns == unlimited && s.model.Interchangeable != nil {
+			all = append(all, limits{unknowns, unlimited, noLimits.quarters, bySize})
+		}
 		all = append(all, limits{unknowns, unlimited, noLimits.quarters, byReturn})
 		if level > 0 && s.model.Choices > 1 {
 			// A wrong choice can lie far back, where a wide attempt drowns in reorderings.

@@ -25,6 +25,7 @@ func TestHardHistoriesAreDecided(t *testing.T) {
 		{"counter", "dozens of timed-out writes in a short history", shape{Ops: 400, Clients: 8, Unknown: 0.2, Sizes: 5, Reads: 0.3}},
 		{"counter", "replies with no value", shape{Valueless: 1, Reads: 0.3, Unknown: 0.01}},
 		{"counter", "replies with no value, mixed sizes", shape{Valueless: 1, Reads: 0.2, Sizes: 5}},
+		{"counter", "replies with no value, mixed sizes, unknowns", shape{Valueless: 1, Reads: 0.5, Sizes: 5, Unknown: 0.01}},
 		{"counter", "256 clients, half reads", shape{Clients: 256, Reads: 0.5, Sizes: 5}},
 		{"stock", "unknowns of mixed sizes", shape{Unknown: 0.01, Sizes: 5, Reads: 0.2}},
 		{"stock", "replies with no value", shape{Valueless: 1, Reads: 0.1, Sizes: 5}},
