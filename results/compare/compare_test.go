@@ -177,7 +177,7 @@ func TestManyNoisyCellsSeldomRaiseAnAlarm(t *testing.T) {
 		run := &results.Run{}
 		for keys := range 20 {
 			cell := template.Cells[lua]
-			cell.Keys, cell.Repeats = keys, slices.Clone(cell.Repeats)
+			cell.Keys, cell.Repeats, cell.Latency = keys, slices.Clone(cell.Repeats), results.Latency{}
 			for i := range cell.Repeats {
 				cell.Repeats[i].Goodput, cell.Repeats[i].P99 = 1000*noise(), time.Duration(1e6*noise())
 			}

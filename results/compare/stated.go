@@ -17,12 +17,12 @@ func (c *comparison) noteContradictions(which string, run *results.Run) {
 	}
 }
 
-func (p pair) contradicts(field string) bool {
-	return slices.ContainsFunc(slices.Concat(p.before.Contradictions(), p.after.Contradictions()), func(c results.Contradiction) bool { return c.Field == field })
-}
-
 // judgeStated takes a figure at its word where the repeats do not bear it out. They then cannot vouch for it, so only the margin applies.
 func (c *comparison) judgeStated(p pair, cell *Cell) {
+	contradicted := map[string]bool{}
+	for _, contradiction := range slices.Concat(p.before.Contradictions(), p.after.Contradictions()) {
+		contradicted[contradiction.Field] = true
+	}
 	for _, figure := range []struct {
 		field  string
 		kind   Kind
@@ -33,7 +33,7 @@ func (c *comparison) judgeStated(p pair, cell *Cell) {
 		{results.FieldOpsPerSec, KindGoodput, func(c *results.Cell) float64 { return c.OpsPerSec }, &cell.Goodput},
 		{results.FieldP99, KindP99, func(c *results.Cell) float64 { return float64(c.Latency.P99) }, &cell.P99},
 	} {
-		if figure.change.Regressed || !p.contradicts(figure.field) {
+		if figure.change.Regressed || !contradicted[figure.field] {
 			continue
 		}
 		was, is := figure.of(p.before), figure.of(p.after)

@@ -45,7 +45,8 @@ func (r *Report) answer(doc layout.Document) {
 		sentences = append(sentences, finding.Message)
 	}
 	doc.List(append(sentences, r.Undecided...))
-	doc.Paragraph(fmt.Sprintf("Compared %s, and the speed of %s that passed in both runs.", results.Plural(r.Verdicts, "verdict"), results.Plural(len(r.Cells), "cell")))
+	judged := slices.DeleteFunc(slices.Clone(r.Cells), func(c Cell) bool { return c.Verdict == Undecided })
+	doc.Paragraph(fmt.Sprintf("Compared %s, and the speed of %s that passed in both runs.", results.Plural(r.Verdicts, "verdict"), results.Plural(len(judged), "cell")))
 }
 
 func (r *Report) notes(doc layout.Document) {
@@ -98,15 +99,18 @@ func (c Cell) row() []layout.Cell {
 		Undecided:  {Text: "undecided", Tone: layout.Doubtful},
 	}[c.Verdict]
 	return append(layout.Cells(c.Name(),
-		results.FormatNumber(c.Goodput.Old), results.FormatNumber(c.Goodput.New), c.Goodput.label(),
-		nanoseconds(c.P99.Old), nanoseconds(c.P99.New), c.P99.label(), trips), verdict)
+		results.FormatNumber(c.Goodput.Old), results.FormatNumber(c.Goodput.New), c.label(c.Goodput),
+		nanoseconds(c.P99.Old), nanoseconds(c.P99.New), c.label(c.P99), trips), verdict)
 }
 
-func (c Change) label() string {
-	if !c.Significant && !c.Regressed {
-		return "~"
+func (c Cell) label(change Change) string {
+	switch {
+	case change.Significant || change.Regressed:
+		return fmt.Sprintf("%+.0f%%", 100*change.Slowdown)
+	case c.Verdict == Undecided:
+		return ""
 	}
-	return fmt.Sprintf("%+.0f%%", 100*c.Slowdown)
+	return "~"
 }
 
 // nanoseconds is blank for a latency that the file does not have.

@@ -196,3 +196,16 @@ func BenchmarkWrite(b *testing.B) {
 		render(b, run)
 	}
 }
+
+func TestReplayShowsItsScheduleAndNoMatrix(t *testing.T) {
+	run := reporttest.Run(reporttest.Rivals()[:1])
+	run.Bounds, run.Explorations = nil, run.Explorations[:1]
+	run.Explorations[0].Counterexample.Ops[0].Pending = true
+	broken := render(t, run)
+	run.Explorations[0].Result = checker.Result{Verdict: checker.Pass}
+	for want, page := range map[string]string{"in flight, and helps in no place": broken, "does not break counter/naive": render(t, run)} {
+		if !strings.Contains(page, want) || !strings.Contains(page, "time passes") || strings.Contains(page, `id="safety"`) {
+			t.Errorf("want %q and the schedule, without the matrix", want)
+		}
+	}
+}
