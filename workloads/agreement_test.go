@@ -1,13 +1,28 @@
 package workloads_test
 
 import (
+	"context"
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/historytest"
 	"github.com/atombench/atombench/workloads"
 )
+
+// checkSoon keeps a check that would not end from hanging the test.
+func checkSoon(t *testing.T, w *workloads.Workload, h *history.History, unaided bool) checker.Result {
+	t.Helper()
+	patience := time.Minute
+	if unaided {
+		patience = time.Second
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	return w.Check(ctx, h, checker.Options{Unaided: unaided})
+}
 
 // The search, its hints and the audits must all agree with porcupine on the bare model.
 func TestAgreesWithPorcupine(t *testing.T) {
@@ -24,12 +39,15 @@ func TestAgreesWithPorcupine(t *testing.T) {
 				for range damages {
 					historytest.Damage(r, h)
 				}
-				want := bare.Check(t.Context(), h, checker.Options{Unaided: true}).Verdict
+				want := checkSoon(t, &bare, h, true).Verdict
+				if verdicts[want]++; want == checker.Undecided {
+					continue // even a dozen unknowns can be too many for porcupine alone
+				}
 				if damages == 0 && want != checker.Pass {
 					t.Fatalf("the model gives %s for a legal history:\n%s", want, historytest.Text(h))
 				}
 				for _, judge := range []*workloads.Workload{&bare, w} {
-					got := judge.Check(t.Context(), h, checker.Options{})
+					got := checkSoon(t, judge, h, false)
 					if got.Verdict != want {
 						t.Fatalf("got %s (%s), porcupine says %s:\n%s", got.Verdict, got.Explanation, want, historytest.Text(h))
 					}
@@ -37,8 +55,8 @@ func TestAgreesWithPorcupine(t *testing.T) {
 						t.Fatalf("a violation without grounds: %+v\n%s", got, historytest.Text(h))
 					}
 				}
-				verdicts[want]++
 			}
+			t.Log(verdicts)
 			if verdicts[checker.Violation] < historytest.Cases()/10 || verdicts[checker.Pass] < historytest.Cases()/10 {
 				t.Errorf("the cases are one-sided: %v", verdicts)
 			}
