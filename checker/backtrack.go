@@ -48,10 +48,11 @@ type backtracker[S comparable] struct {
 	deadEnds map[position[S]]bool
 	depth    int
 	// curtailed is set when a limit hid some orders, and err when a budget ran out.
-	curtailed bool
-	err       error
-	ticks     int
-	legal     []int32
+	curtailed  bool
+	err        error
+	ticks      int
+	legal      []int32
+	lastForced int
 }
 
 // What a remembered position and a level of recursion cost, with the slack of maps and stacks that double.
@@ -116,8 +117,15 @@ func (b *backtracker[S]) placeForced() bool {
 	if b.model.Outlook == nil {
 		return false
 	}
-	for _, write := range b.writes {
+	// Replies come in runs, forwards or backwards, so the next one is usually beside the last.
+	i := max(b.lastForced-1, 0)
+	for range b.writes {
+		if i >= len(b.writes) {
+			i = 0
+		}
+		write := b.writes[i]
 		op := &b.ops[write.op]
+		b.lastForced, i = i, i+1
 		switch outlook := b.model.Outlook(b.state, op); {
 		// Leaving out an optional operation that is due may bring in reads that must come first.
 		case outlook == Forced && !b.isOptional(b.due()):
