@@ -42,8 +42,8 @@ func auditSales(stocking *history.Op, ops []history.Op) *checker.Finding {
 	if tipped == nil {
 		return nil
 	}
-	// Replies with values show it better: an order that went below nothing, and the one before it.
-	if below := slices.IndexFunc(ops, func(op history.Op) bool { return op.Kind == StockReserve && op.Value < 0 }); below >= 0 {
+	// Replies with values show it better: the order that went below nothing, and the one before it.
+	if below := slices.IndexFunc(ops, func(op history.Op) bool { return op.Kind == StockReserve && op.Value < 0 && op.Value+op.Arg >= 0 }); below >= 0 {
 		tipped = &ops[below]
 		for i := range ops {
 			if op := &ops[i]; op.Kind == StockReserve && op.HasValue && op.Value == tipped.Value+tipped.Arg {
