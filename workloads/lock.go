@@ -113,11 +113,11 @@ func lockScenarios(p Params, reentrant bool) []Scenario {
 	for _, pause := range renewed {
 		scenarios = append(scenarios, inTurn(take(1), wait(half), renew, pause, take(2)))
 	}
-	// The lease is the caller's to choose.
+	// The lease is the caller's to choose, though libraries may fix it for a whole hold.
 	short := func(a Action) Action { a.Arg = half.Milliseconds(); return a }
 	scenarios = append(scenarios, inTurn(short(take(1)), wait(half+p.Late), take(2)))
 	if !p.RenewAdds {
-		scenarios = append(scenarios, inTurn(short(take(1)), renew, wait(half+p.Late), take(2)))
+		scenarios = append(scenarios, inTurn(short(take(1)), short(renew), wait(half+p.Late), take(2)))
 	}
 	if !reentrant {
 		return scenarios

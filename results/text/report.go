@@ -45,7 +45,9 @@ func WriteTerminal(w io.Writer, run *results.Run, dir string) error {
 	}
 	r.notTested()
 	r.claims()
-	r.Paragraph(fmt.Sprintf("The run is saved in %s. Its HTML report adds charts, code and every failing schedule.", dir))
+	if dir != "" {
+		r.Paragraph(fmt.Sprintf("The run is saved in %s. Its HTML report adds charts, code and every failing schedule.", dir))
+	}
 	r.recommendations(analyses)
 	return r.Flush()
 }

@@ -257,3 +257,11 @@ func describeSkew(by time.Duration) string {
 	}
 	return "its clock is " + workloads.Brief(by) + " ahead"
 }
+
+// patience is how long a strategy may compute, or block, between two commands.
+const patience = 2 * time.Second
+
+func (t *trace) giveUpOn(a *actor, why string) {
+	t.stuck = fmt.Errorf("%w: %s %s", client.ErrHung, t.entrant.Workload.DescribeCall(a.op), why)
+	t.record(a, history.Op{Kind: a.op.Kind, Arg: a.op.Arg, HasArg: a.op.HasArg})
+}
