@@ -107,7 +107,7 @@ type Progress struct {
 func NewConfig(list ...strategies.Strategy) Config {
 	return Config{
 		Strategies: list,
-		Server:     Server{Prefix: "atombench:"},
+		Server:     Server{Prefix: server.DefaultPrefix},
 		Seed:       uint64(rand.Uint32()), // small enough to type, and exact in any JSON reader
 		Load: &Load{
 			Clients: []int{64}, Keys: []int{1}, RTTs: []time.Duration{0}, Rates: []int{0},

@@ -13,7 +13,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/atombench/atombench/harness/internal/client"
@@ -39,9 +38,6 @@ type session struct {
 // together with the error. The run is nil if nothing was started.
 func Run(ctx context.Context, config Config) (*results.Run, error) {
 	return withSession(ctx, config, func(s *session) error {
-		if err := s.dryRun(ctx); err != nil {
-			return err
-		}
 		if s.Load != nil {
 			if err := s.awaitStart(ctx); err != nil {
 				return err
@@ -61,7 +57,7 @@ func Run(ctx context.Context, config Config) (*results.Run, error) {
 	})
 }
 
-// withSession gives work a server with the strategies installed, and leaves nothing behind on it.
+// withSession gives work a server with the strategies installed and tried, and leaves nothing behind on it.
 func withSession(ctx context.Context, config Config, work func(*session) error) (run *results.Run, err error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
@@ -88,9 +84,13 @@ func withSession(ctx context.Context, config Config, work func(*session) error) 
 		s.explorer.Bounds = config.Explore.Bounds
 	}
 	defer s.explorer.Close()
-	if err = s.install(); err == nil {
-		err = work(s)
+	if err := s.install(); err != nil {
+		return nil, err
 	}
+	if err := s.dryRun(ctx); err != nil {
+		return nil, err
+	}
+	err = work(s)
 	if s.run != nil {
 		s.run.Time.Total = time.Since(s.run.StartedAt)
 		if errors.Is(err, context.Canceled) {
@@ -103,10 +103,11 @@ func withSession(ctx context.Context, config Config, work func(*session) error) 
 }
 
 func (s *session) openServer(ctx context.Context) (target *server.Server, closeIt func() error, err error) {
+	if err := server.CheckPrefix(s.Server.Prefix); err != nil {
+		return nil, nil, err
+	}
 	options := server.Options{Binary: s.Server.Binary, Cluster: s.Server.Cluster}
 	switch {
-	case strings.ContainsAny(s.Server.Prefix, "{}"):
-		err = errors.New("--prefix cannot hold { or }: they would put every key in one cluster slot")
 	case s.Server.Address != nil:
 		target, err = server.Connect(ctx, *s.Server.Address)
 	case !options.Cluster && s.wantsReplica():
@@ -226,9 +227,6 @@ func Replay(ctx context.Context, config Config, schedule *Schedule) (*results.Ru
 		return nil, fmt.Errorf("the schedule is replayed with one strategy, of workload %s", schedule.Workload)
 	}
 	return withSession(ctx, config, func(s *session) error {
-		if err := s.dryRun(ctx); err != nil {
-			return err
-		}
 		found, err := s.explorer.Replay(ctx, s.groups[0][0], schedule)
 		if err == nil {
 			s.begin()

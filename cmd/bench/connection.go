@@ -17,10 +17,7 @@ import (
 	"github.com/atombench/atombench/internal/server"
 )
 
-const (
-	defaultKeyPrefix = "atombench:"
-	passwordVariable = "REDISCLI_AUTH"
-)
+const passwordVariable = "REDISCLI_AUTH"
 
 // connectionFlags choose the server: the user's own, as in redis-cli, or else a private one.
 type connectionFlags struct {
@@ -56,7 +53,7 @@ func (f *connectionFlags) register(set *pflag.FlagSet) {
 	set.StringVar(&f.sni, "sni", "", "server `name` to ask for and to verify, in place of the host")
 	set.BoolVar(&f.insecure, "insecure", false, "do not verify the server's certificate")
 	set.StringVar(&f.binary, "server-bin", "", "`program` for the private server (default redis-server or valkey-server on PATH)")
-	set.StringVar(&f.prefix, "prefix", defaultKeyPrefix, "what every key that is written starts with")
+	set.StringVar(&f.prefix, "prefix", server.DefaultPrefix, "what every key that is written starts with")
 }
 
 // open connects to the user's server or starts a private one. The caller closes it.
@@ -73,8 +70,8 @@ func (f *connectionFlags) open(ctx context.Context) (*server.Server, error) {
 
 // address checks the flags. It returns nil if they ask for a private server.
 func (f *connectionFlags) address() (*server.Address, error) {
-	if strings.ContainsAny(f.prefix, "{}") {
-		return nil, errors.New("--prefix cannot hold { or }: they would put every key in one cluster slot")
+	if err := server.CheckPrefix(f.prefix); err != nil {
+		return nil, err
 	}
 	named := f.given("url", "socket", "host", "port")
 	if named == "" {

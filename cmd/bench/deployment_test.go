@@ -160,10 +160,10 @@ func TestRunWhileSlotsMove(t *testing.T) {
 	t.Parallel()
 	cluster := redistest.StartCluster(t)
 	load := "--cluster --workload stock,counter --strategy watch,lua,function,lua-once -c 4 --duration 100ms --repeat 1 --warmup 0 --no-explore"
-	r := runInBackground(t, load, loginFlags(redistest.Guest(t, cluster, defaultKeyPrefix))...)
+	r := runInBackground(t, load, loginFlags(redistest.Guest(t, cluster, server.DefaultPrefix))...)
 	moves := 0
 	for r.going() {
-		keys, err := cluster.Keys(defaultKeyPrefix)
+		keys, err := cluster.Keys(server.DefaultPrefix)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -18,7 +18,7 @@ import (
 const requests = "200000"
 
 // sameKey is as long as the keys of a run.
-var sameKey = "atombench:" + server.NewRunID() + ":work:{2.0}"
+var sameKey = server.DefaultPrefix + server.NewRunID() + ":work:{2.0}"
 
 // login is the flags, the same for both programs, that reach the lab's server.
 func (l *lab) login() []string {

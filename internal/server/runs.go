@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"maps"
@@ -174,4 +175,15 @@ func (s *Server) markGoing(prefix string, runs []Run) error {
 			return nil
 		}
 	}
+}
+
+// DefaultPrefix starts every key unless the user picks another.
+const DefaultPrefix = "atombench:"
+
+// CheckPrefix refuses a prefix that would take over the keys' hash tags.
+func CheckPrefix(prefix string) error {
+	if strings.ContainsAny(prefix, "{}") {
+		return errors.New("--prefix cannot hold { or }: they would put every key in one cluster slot")
+	}
+	return nil
 }
