@@ -76,6 +76,15 @@ func TestGate(t *testing.T) {
 		cell.FewestRoundTrips = map[string]int64{"acquire ok": 1, "acquire refused": 1, "release ok": release}
 		cell.Derive()
 	}
+	// broken has exploration break a claim in both runs, and load break it in the new one.
+	broken := func(explored, loaded string) func(_, _ run) {
+		return func(before, after run) {
+			for _, r := range []run{before, after} {
+				r.Strategies[racy].Claims, r.Explorations[racyExplore].Harm = history.Essential()[:1], explored
+			}
+			after.Cells[racy].Result = checker.Result{Verdict: checker.Violation, Harm: loaded}
+		}
+	}
 	sized := func(a, b run) { a.Cells[lua].Duration, b.Cells[lua].Duration = time.Second, time.Minute }
 	backingOff := func(goodput, machine float64) func(_, _ run) {
 		return func(before, after run) { before.Cells[lua].Retries = 9; slow(after, goodput, 1, machine) }
@@ -100,6 +109,18 @@ func TestGate(t *testing.T) {
 		{"still undecided", func(a, b run) { a.Cells[lua].Verdict, b.Cells[lua].Verdict = checker.Undecided, checker.Undecided }, undecided},
 		{"a known race shows under load", func(_, r run) { r.Cells[racy].Verdict = checker.Violation }, pass},
 		{"an unclaimed race shows under load", func(a, b run) { a.Explorations, b.Cells[racy].Verdict = nil, checker.Violation }, pass},
+		{"a broken claim is broken another way under load", broken("stuck", "two holders"), "verdict"},
+		{"a broken claim shows the same harm under load", broken("stuck", "stuck"), undecided},
+		{"a race is mended, and load shows another", func(_, r run) {
+			r.Explorations[racyExplore].Verdict, r.Cells[racy].Verdict = checker.Pass, checker.Violation
+		}, "verdict"},
+		{"a claim is broken alike in both runs", func(a, b run) { broken("stuck", "stuck")(a, b); broken("stuck", "stuck")(b, a) }, pass},
+		{"exploration finds another harm", func(a, b run) {
+			b.Strategies[racy].Claims, b.Explorations[racyExplore].Harm = history.Essential(), "another"
+		}, undecided},
+		{"a violation is no longer the fault of an unclaimed hazard", func(a, b run) {
+			a.Cells[lua].Verdict, a.Cells[lua].ChargedTo, b.Cells[lua].Verdict = checker.Violation, history.ClockSkew, checker.Violation
+		}, "verdict"},
 		{"a cell vanished", func(_, r run) { r.Cells = r.Cells[:1] }, "vanished"},
 		{"a cell is now skipped", func(_, r run) { r.Cells[lua].Verdict = checker.Skipped }, "vanished"},
 		{"an exploration vanished", func(_, r run) { r.Explorations = r.Explorations[1:] }, "vanished"},

@@ -27,9 +27,8 @@ func (c *comparison) judgeVerdicts() (passed []pair) {
 			c.undecided("%s is said to pass, but its checked_ops is 0.", at)
 		case after.Verdict == checker.Pass && !after.Measured() && before.Measured():
 			c.undecided("%s is said to pass, but its ops is 0.", at)
-		case before.Verdict == checker.Pass && after.Verdict == checker.Violation && c.knownToFail(after):
-			c.Verdicts++
-			c.note("%s showed a violation this time. That is no regression, since it was known not to survive %s, and load shows that only by chance.", at, after.Charged())
+		case after.Verdict == checker.Violation && (before.Verdict == checker.Pass || before.Verdict == checker.Violation):
+			c.judgeViolation(at, before, after)
 		default:
 			c.judge(at, before.Verdict, after.Result)
 			if before.Verdict == checker.Pass && after.Verdict == checker.Pass {
@@ -47,6 +46,8 @@ func (c *comparison) judgeVerdicts() (passed []pair) {
 			c.vanished(place{Subject: before.Subject}, before.Verdict)
 		case after.Verdict == checker.Violation && c.lostToContention(before.Subject):
 			c.Verdicts++ // every hazard then fails with it, which is one regression and not seven
+		case before.Verdict == checker.Violation && after.Verdict == checker.Violation:
+			c.judgeHarms(place{Subject: before.Subject}, before.Subject, before.Harm, after.Harm)
 		default:
 			c.judge(place{Subject: before.Subject}, before.Verdict, after)
 		}
@@ -104,14 +105,54 @@ func (c *comparison) judge(at place, was checker.Verdict, is checker.Result) {
 	}
 }
 
-// knownToFail reports whether the old run already expected the violation in a
-// new cell: exploration had found one, or neither run claimed otherwise.
-func (c *comparison) knownToFail(cell *results.Cell) bool {
-	subject := cell.Subject
-	subject.Hazard = cell.Charged()
-	if i := slices.IndexFunc(c.before.Explorations, func(e results.Exploration) bool { return e.Subject == subject && e.Verdict != checker.Skipped }); i >= 0 {
-		return c.before.Explorations[i].Verdict == checker.Violation
+// judgeViolation judges a violation under load, which shows a rare race only by
+// chance. One that the old run had reason to expect is no regression, but it
+// never passes where it breaks a claim: two bugs can do the same harm.
+func (c *comparison) judgeViolation(at place, before, after *results.Cell) {
+	subject := after.Subject
+	subject.Hazard = after.Charged()
+	claimed := c.before.Claims(subject) || c.after.Claims(subject)
+	switch {
+	case before.Verdict == checker.Violation && (before.Charged() == subject.Hazard || !claimed):
+		c.judgeHarms(at, subject, before.Harm, after.Harm)
+	case !c.expected(subject, after.Harm, claimed):
+		c.judge(at, checker.Pass, after.Result)
+	case claimed:
+		c.Verdicts++
+		c.undecided("%s now breaks its claim under load. Exploration found the same harm in the old run, so it may be the same bug or another.", at)
+	default:
+		c.Verdicts++
+		c.note("%s showed a violation this time. That is no regression, since it was known not to survive %s, and load shows that only by chance.", at, subject.Hazard)
 	}
-	described := slices.ContainsFunc(c.before.Strategies, func(s results.Strategy) bool { return s.Workload == cell.Workload && s.Name == cell.Strategy })
-	return described && !c.before.Claims(subject) && !c.after.Claims(subject)
+}
+
+// judgeHarms judges what is a violation in both runs.
+func (c *comparison) judgeHarms(at place, subject results.Subject, was, is string) {
+	c.Verdicts++
+	if was != is && c.after.Claims(subject) {
+		c.undecided("%s breaks its claim in both runs, but the harm went from %q to %q, so there may be a new bug.", at, was, is)
+	}
+}
+
+// expected reports whether the old run foretold a harm under load: its exploration
+// found one that has not been mended since, or with no exploration, nothing is claimed.
+func (c *comparison) expected(subject results.Subject, harm string, claimed bool) bool {
+	was, explored := exploration(c.before, subject)
+	if !explored {
+		return !claimed && slices.ContainsFunc(c.before.Strategies, func(s results.Strategy) bool {
+			return s.Workload == subject.Workload && s.Name == subject.Strategy
+		})
+	}
+	is, _ := exploration(c.after, subject)
+	sameHarm := harm != "" && harm == was.Harm
+	return was.Verdict == checker.Violation && is.Verdict != checker.Pass && (sameHarm || !claimed)
+}
+
+func exploration(run *results.Run, subject results.Subject) (result checker.Result, explored bool) {
+	for _, e := range run.Explorations {
+		if e.Subject == subject && e.Verdict != checker.Skipped {
+			return e.Result, true
+		}
+	}
+	return checker.Result{}, false
 }

@@ -87,6 +87,7 @@ func TestJUnitFollowsTheExitStatus(t *testing.T) {
 		var report struct {
 			Tests    int        `xml:"tests,attr"`
 			Failed   int        `xml:"failures,attr"`
+			Unlisted *int       `xml:"skipped,attr"` // not in Jenkins's schema
 			Failures []string   `xml:"testsuite>testcase>failure"`
 			Errors   []string   `xml:"testsuite>testcase>error"`
 			Skipped  []struct{} `xml:"testsuite>testcase>skipped"`
@@ -95,7 +96,7 @@ func TestJUnitFollowsTheExitStatus(t *testing.T) {
 			t.Fatal(err)
 		}
 		const violations = 9
-		if report.Failed != c.failures || len(report.Failures) != c.failures || len(report.Errors) != c.errors ||
+		if report.Unlisted != nil || report.Failed != c.failures || len(report.Failures) != c.failures || len(report.Errors) != c.errors ||
 			len(report.Skipped) != violations-c.failures || report.Tests < len(run.Cells)+len(run.Explorations) {
 			t.Errorf("%s: got %+v", name, report)
 		}

@@ -19,7 +19,9 @@ type junitReport struct {
 
 type junitSuite struct {
 	junitTally
-	Cases []junitCase `xml:"testcase"`
+	// Jenkins's schema allows this count on a suite, and not on the whole report.
+	Skipped int         `xml:"skipped,attr"`
+	Cases   []junitCase `xml:"testcase"`
 }
 
 type junitTally struct {
@@ -27,7 +29,6 @@ type junitTally struct {
 	Tests    int    `xml:"tests,attr"`
 	Failures int    `xml:"failures,attr"`
 	Errors   int    `xml:"errors,attr"`
-	Skipped  int    `xml:"skipped,attr"`
 }
 
 type junitCase struct {
@@ -106,6 +107,9 @@ func (r *junitReport) add(suite string, c junitCase) {
 	r.Suites[i].Cases = append(r.Suites[i].Cases, c)
 	r.Suites[i].count(c)
 	r.count(c)
+	if c.Skipped != nil {
+		r.Suites[i].Skipped++
+	}
 }
 
 func (t *junitTally) count(c junitCase) {
@@ -115,8 +119,6 @@ func (t *junitTally) count(c junitCase) {
 		t.Failures++
 	case c.Error != nil:
 		t.Errors++
-	case c.Skipped != nil:
-		t.Skipped++
 	}
 }
 
