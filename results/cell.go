@@ -117,6 +117,9 @@ type Counts struct {
 	Injected int64 `json:"injected,omitempty"`
 	// Missed counts visits of a fixed rate that were never started, because the clients fell too far behind.
 	Missed int64 `json:"missed,omitempty"`
+	// Outlived counts the holds that outlived their lease, and Overlapped those of them that overlapped another hold.
+	Outlived   int64 `json:"outlived,omitempty"`
+	Overlapped int64 `json:"overlapped,omitempty"`
 	// Errors are counted by kind: "timeout", "connection", or the first word of an error reply.
 	Errors map[string]int64 `json:"errors,omitempty"`
 	// Busy is the time from first call to last return, over which the CPU times were taken.
@@ -141,6 +144,8 @@ func (c *Counts) Add(other Counts) {
 	c.Bytes += other.Bytes
 	c.Injected += other.Injected
 	c.Missed += other.Missed
+	c.Outlived += other.Outlived
+	c.Overlapped += other.Overlapped
 	c.Busy += other.Busy
 	c.ClientCPU += other.ClientCPU
 	c.ServerCPU += other.ServerCPU

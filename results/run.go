@@ -33,12 +33,39 @@ type Run struct {
 	Stopped string `json:"stopped,omitempty"`
 	// Bounds is absent when nothing was explored.
 	Bounds *Bounds `json:"bounds,omitempty"`
+	// Strict makes a caveat fail the run, as a broken claim does.
+	Strict bool `json:"strict,omitempty"`
 
 	Workloads    []Workload    `json:"workloads"`
 	Strategies   []Strategy    `json:"strategies"`
 	Cells        []Cell        `json:"cells"`
 	Explorations []Exploration `json:"explorations"`
+	Caveats      []Caveat      `json:"caveats,omitempty"`
 }
+
+// Caveat is a true limit of a strategy that breaks no promise.
+type Caveat struct {
+	Workload string     `json:"workload"`
+	Strategy string     `json:"strategy"`
+	Kind     CaveatKind `json:"kind"`
+	// Text is one or more whole sentences.
+	Text string `json:"text"`
+}
+
+// CaveatKind says what a caveat is about.
+type CaveatKind string
+
+// The kinds of caveat.
+const (
+	// CaveatRange is for numbers that are exact only within a range.
+	CaveatRange CaveatKind = "range"
+	// CaveatLeak is for a key that never expires, or that only grows.
+	CaveatLeak CaveatKind = "leak"
+	// CaveatRetention is for state that is remembered only for a time.
+	CaveatRetention CaveatKind = "retention"
+	// CaveatUnchecked is for a result that nothing checks.
+	CaveatUnchecked CaveatKind = "unchecked"
+)
 
 // Server is what the run was aimed at. Name and Version are empty where the server would not say.
 type Server struct {
@@ -81,6 +108,8 @@ type Bounds struct {
 	Schedules int `json:"schedules"`
 	// Commands caps one operation, to catch loops.
 	Commands int `json:"commands"`
+	// Depth scales how many scenarios and schedules are tried.
+	Depth int `json:"depth,omitempty"`
 }
 
 // Workload describes a workload to a reader.
@@ -100,6 +129,8 @@ type Strategy struct {
 	Code     []Listing        `json:"code,omitempty"`
 	// NotChecked names what the strategy left out, so that the run could not exercise it.
 	NotChecked []string `json:"not_checked,omitempty"`
+	// JudgedBy has a sentence for each term or variant that the strategy was found to have, and was then held to.
+	JudgedBy []string `json:"judged_by,omitempty"`
 }
 
 // Listing is a piece of a strategy's code.
@@ -126,12 +157,30 @@ func (s Subject) Name() string { return s.Workload + "/" + s.Strategy }
 type Exploration struct {
 	Subject
 	checker.Result
+	Scenarios int `json:"scenarios,omitempty"`
 	Schedules int `json:"schedules"`
+	// Sampled means that the deepest schedules were a seeded sample, and not all that there are.
+	Sampled bool `json:"sampled,omitempty"`
+	// NotApplicable means that the hazard had nowhere to strike. The verdict is then inherited.
+	NotApplicable bool `json:"not_applicable,omitempty"`
 	// Inherited means that the verdict and the schedules are those of contention:
 	// the hazard cannot affect the strategy, or contention alone breaks it.
 	Inherited bool `json:"inherited,omitempty"`
 	// Transcript is the shortest failing schedule.
 	Transcript *Transcript `json:"transcript,omitempty"`
+	Diagnosis  *Diagnosis  `json:"diagnosis,omitempty"`
+}
+
+// Diagnosis says why a schedule fails, and what would mend it.
+type Diagnosis struct {
+	// Cause says in sentences which step did the harm, and what had changed before it.
+	Cause string `json:"cause,omitempty"`
+	// Hint names, in a sentence, an option or a workload that would accept the behaviour.
+	Hint string `json:"hint,omitempty"`
+	// Survivor is a built-in strategy of the same workload that survives the hazard: "lua".
+	Survivor string `json:"survivor,omitempty"`
+	// OneAtATime means that the strategy fails with no race between clients.
+	OneAtATime bool `json:"one_at_a_time,omitempty"`
 }
 
 // Transcript is one schedule as it ran.
@@ -172,6 +221,10 @@ type Event struct {
 	Kind   EventKind `json:"kind"`
 	Text   string    `json:"text"`
 	Reply  string    `json:"reply,omitempty"`
+	// Harmful marks the step that did the harm.
+	Harmful bool `json:"harmful,omitempty"`
+	// Change is what the step, or the passing of time, changed on the server: `{key}: "token1" → missing`.
+	Change string `json:"change,omitempty"`
 }
 
 // String is the event's text with its reply.

@@ -10,7 +10,7 @@ import (
 
 // Standing says whether a run's claims held. It decides the exit status.
 type Standing struct {
-	// Verdict is Violation when a claim broke. Otherwise it is Undecided when a
+	// Verdict is Violation when a claim broke, or a strict run has a caveat. Otherwise it is Undecided when a
 	// claim is, when a cell met errors that nothing explains, when the run was
 	// cut short, or when it decided nothing. Otherwise it is Pass.
 	Verdict checker.Verdict
@@ -42,6 +42,11 @@ func (r *Run) Standing() Standing {
 		}
 		s.Undecided = append(s.Undecided, undecided...)
 		decided = decided || len(safety.With(checker.Pass))+len(safety.With(checker.Violation)) > 0
+	}
+	if r.Strict {
+		for _, c := range r.Caveats {
+			s.Broken = append(s.Broken, because(fmt.Sprintf("%s/%s has a caveat (%s), which a strict run does not allow", c.Workload, c.Strategy, c.Kind), c.Text))
+		}
 	}
 	if r.Stopped != "" {
 		s.Undecided = append(s.Undecided, because("The run stopped early", r.Stopped))

@@ -23,6 +23,7 @@ type job struct {
 	format     *formatFlag
 	hazards    []string
 	out        string
+	strict     bool
 	// args is the command line, for the record.
 	args []string
 }
@@ -34,6 +35,7 @@ func newJob(cmd *cobra.Command, args []string, hazardUsage string) *job {
 	j.selection.register(cmd)
 	set.StringSliceVar(&j.hazards, "hazard", nil, hazardUsage)
 	complete(cmd, "hazard", history.HazardNames())
+	set.BoolVar(&j.strict, "strict", false, "exit with 1 for a caveat too, such as a key that never expires")
 	j.format = addFormatFlag(cmd)
 	set.StringVar(&j.out, "out", "", "new or empty `folder` to save the run in (default a new one under runs/)")
 	return j
@@ -88,7 +90,7 @@ func (j *job) execute(cmd *cobra.Command, work func(context.Context, harness.Con
 	bar := newProgress(cmd.ErrOrStderr())
 	j.config.Dir, j.config.Progress = dir, bar.show
 	j.config.Checkpoint = func(run *results.Run) error {
-		run.Command = j.command(cmd)
+		run.Command, run.Strict = j.command(cmd), j.strict
 		return run.Save(dir)
 	}
 	run, err := work(cmd.Context(), j.config)
@@ -97,7 +99,7 @@ func (j *job) execute(cmd *cobra.Command, work func(context.Context, harness.Con
 		results.ReleaseFolder(dir)
 		return err
 	}
-	run.Command = j.command(cmd)
+	run.Command, run.Strict = j.command(cmd), j.strict
 	saveErr := saveRun(dir, run)
 	// A run that cannot be saved is still printed, so that nothing is lost.
 	if err = cmp.Or(err, saveErr, j.format.render(cmd.OutOrStdout(), run, dir)); saveErr == nil && j.format.name != "table" {
