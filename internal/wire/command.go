@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/mna/redisc"
+
+	"github.com/atombench/atombench/internal/command"
 )
 
 // noSlot is the slot of a command that names no key.
@@ -15,23 +17,17 @@ func (c Command) Is(name string) bool {
 	return len(c.Name) == len(name) && strings.EqualFold(c.Name, name)
 }
 
-func (c Command) endsTransaction() bool { return c.isAny("EXEC", "DISCARD") }
+func (c Command) endsTransaction() bool { return command.EndsTransaction(c.Name) }
 
-func (c Command) isAny(names ...string) bool { return slices.ContainsFunc(names, c.Is) }
-
-// repeatable reports whether the command is known to do no harm if it runs twice.
-func (c Command) repeatable() bool {
-	return c.isAny("GET", "MGET", "EXISTS", "TTL", "PTTL", "HGET", "HMGET", "HGETALL", "HEXISTS", "HLEN", "LINDEX", "LLEN", "LRANGE",
-		"SCARD", "SISMEMBER", "ZCARD", "ZCOUNT", "ZRANGE", "ZSCORE", "TIME", "PING", "SCRIPT", "UNWATCH", "WAIT")
-}
+func (c Command) repeatable() bool { return command.Lookup(c.Name).Repeatable }
 
 // slot is that of the first argument with a hash tag, or else of the first that could be a key.
 func (c Command) slot() int {
 	args := c.Args
-	switch {
-	case c.isAny("SCRIPT", "FUNCTION", "WAIT", "PING"):
+	switch spec := command.Lookup(c.Name); {
+	case spec.Keys == command.NoKeys:
 		return noSlot
-	case c.isAny("EVALSHA", "EVAL", "FCALL", "EVALSHA_RO", "EVAL_RO", "FCALL_RO"):
+	case spec.Runs != command.NoCode:
 		args = args[min(2, len(args)):] // past the script, whose braces are tables, and the count of keys
 	}
 	if len(args) == 0 {
@@ -43,8 +39,8 @@ func (c Command) slot() int {
 
 // slotOf is the slot of the first command that has one.
 func slotOf(commands []Command) int {
-	for _, command := range commands {
-		if slot := command.slot(); slot != noSlot {
+	for _, c := range commands {
+		if slot := c.slot(); slot != noSlot {
 			return slot
 		}
 	}
@@ -68,10 +64,5 @@ func FirstUnit(commands []Command) int {
 	if !commands[0].Is("MULTI") {
 		return 1
 	}
-	for i, command := range commands {
-		if command.endsTransaction() {
-			return i + 1
-		}
-	}
-	return 0
+	return slices.IndexFunc(commands, Command.endsTransaction) + 1
 }

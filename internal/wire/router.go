@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 	"time"
+
+	"github.com/atombench/atombench/internal/command"
 )
 
 const (
@@ -129,7 +131,7 @@ func (r *router) pipeline(commands []Command, replies []any) (int, error) {
 // a slot moves, a node may redirect one command and run the next, so each goes alone.
 func (r *router) together(commands []Command) (n, slot int) {
 	slot = noSlot
-	watching := r.watch.active()
+	var session command.Session
 	for n < len(commands) {
 		size := FirstUnit(commands[n:])
 		if size == 0 {
@@ -138,13 +140,16 @@ func (r *router) together(commands []Command) (n, slot int) {
 		unit := commands[n : n+size]
 		own := slotOf(unit)
 		alone := slot != noSlot && (own != noSlot && own != slot || r.cluster.slots[slot].moving.Load())
+		watching := r.watch.active() || session.Watching()
 		if alone || watching && unit[0].Is("MULTI") {
 			break
 		}
 		if own != noSlot {
 			slot = own
 		}
-		watching = watching || unit[0].Is("WATCH")
+		for _, c := range unit {
+			session.Track(c.Name)
+		}
 		n += size
 	}
 	return n, slot

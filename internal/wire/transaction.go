@@ -102,7 +102,7 @@ func abort(transaction []Command, replies []any) {
 // acknowledge is the reply to a command in a transaction that runs nothing.
 func acknowledge(command Command) any {
 	switch {
-	case command.isAny("MULTI", "DISCARD"):
+	case command.Is("MULTI"), command.Is("DISCARD"):
 		return "OK"
 	case command.Is("EXEC"):
 		return nil

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gomodule/redigo/redis"
 
+	"github.com/atombench/atombench/internal/command"
 	"github.com/atombench/atombench/strategies"
 )
 
@@ -20,8 +21,8 @@ type attempt struct {
 	conn redis.Conn
 	key  string
 	// pending were sent and await their replies. queued wait in the open transaction.
-	pending, queued         []sent
-	watching, inTransaction bool
+	pending, queued []sent
+	session         command.Session
 	// last and lastReply are what an error is shown with.
 	last      sent
 	lastReply any
@@ -95,22 +96,22 @@ func (a *attempt) send(s *step) error {
 	}
 	call := sent{s, args}
 	a.track(call)
-	alone := len(a.pending) == 0 && !a.inTransaction && !s.isHeldBack(false)
-	command := s.command
+	alone := len(a.pending) == 0 && !a.session.InTransaction() && !s.isHeldBack(false)
+	name := s.command
 	switch {
 	case alone && s.script != nil:
 		return a.receive(call, asReply(s.script.EvalSHA(a.conn, args...)))
 	case alone:
-		return a.receive(call, asReply(a.conn.Do(command, args...)))
+		return a.receive(call, asReply(a.conn.Do(name, args...)))
 	case s.script != nil:
 		// Among other commands, a script that the server has forgotten could not be sent again in its place.
-		command, args[0] = "EVAL", s.script.Source
+		name, args[0] = "EVAL", s.script.Source
 	}
-	if err := a.conn.Send(command, args...); err != nil {
+	if err := a.conn.Send(name, args...); err != nil {
 		return a.disconnected(err)
 	}
 	a.pending = append(a.pending, call)
-	if s.isHeldBack(a.inTransaction) {
+	if s.isHeldBack(a.session.InTransaction()) {
 		return nil
 	}
 	return a.flush()
@@ -134,16 +135,12 @@ func (a *attempt) arguments(s *step) ([]any, error) {
 
 // track follows what a command leaves open on the connection.
 func (a *attempt) track(call sent) {
-	switch {
-	case call.endsTransaction():
-		a.watching, a.inTransaction = false, false
-	case a.inTransaction:
+	if !a.session.InTransaction() && call.command == "MULTI" {
+		a.queued = a.queued[:0]
+	} else if a.session.InTransaction() && !command.EndsTransaction(call.command) {
 		a.queued = append(a.queued, call)
-	case call.command == "MULTI":
-		a.inTransaction, a.queued = true, a.queued[:0]
-	case call.command == "WATCH", call.command == "UNWATCH":
-		a.watching = call.command == "WATCH"
 	}
+	a.session.Track(call.command)
 }
 
 // asReply makes Do's results look like one element of a pipeline's.
@@ -175,7 +172,7 @@ func (a *attempt) flush() error {
 }
 
 func (a *attempt) forgetOpenState() {
-	a.pending, a.watching, a.inTransaction = a.pending[:0], false, false
+	a.pending, a.session = a.pending[:0], command.Session{}
 }
 
 // disconnected passes on an error that took the connection, and all that was open on it.
@@ -209,9 +206,9 @@ func (a *attempt) receive(call sent, reply any) error {
 
 // closeOpenState ends a transaction or a watch that the steps left open.
 func (a *attempt) closeOpenState() (err error) {
-	if a.inTransaction {
+	if a.session.InTransaction() {
 		_, err = a.conn.Do("DISCARD")
-	} else if a.watching {
+	} else if a.session.Watching() {
 		_, err = a.conn.Do("UNWATCH")
 	}
 	return err

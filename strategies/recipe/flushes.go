@@ -3,12 +3,14 @@ package recipe
 import (
 	"slices"
 	"strings"
+
+	"github.com/atombench/atombench/internal/command"
 )
 
 // flushes groups the steps into round trips, as they go when none is skipped.
 func (op *operation) flushes() (flushes [][]*step) {
 	var pending []*step
-	inTransaction := false
+	var session command.Session
 	flush := func() {
 		if len(pending) > 0 {
 			flushes, pending = append(flushes, pending), nil
@@ -19,8 +21,8 @@ func (op *operation) flushes() (flushes [][]*step) {
 			flush()
 		}
 		pending = append(pending, s)
-		inTransaction = s.command == "MULTI" || inTransaction && !s.endsTransaction()
-		if !s.isHeldBack(inTransaction) {
+		session.Track(s.command)
+		if !s.isHeldBack(session.InTransaction()) {
 			flush()
 		}
 	}
@@ -32,7 +34,7 @@ func (op *operation) flushes() (flushes [][]*step) {
 func (op *operation) splitsTransaction() bool {
 	for _, steps := range op.flushes() {
 		open := slices.IndexFunc(steps, func(s *step) bool { return s.command == "MULTI" })
-		if last := steps[len(steps)-1]; open >= 0 && (!last.endsTransaction() || last.condition() != steps[open].condition()) {
+		if last := steps[len(steps)-1]; open >= 0 && (!command.EndsTransaction(last.command) || last.condition() != steps[open].condition()) {
 			return true
 		}
 	}

@@ -3,10 +3,11 @@ package recipe
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mna/redisc"
+
+	"github.com/atombench/atombench/internal/command"
 )
 
 // shape is what is known of an argument before it has a value. It is
@@ -86,10 +87,8 @@ type call struct {
 
 // check refuses a call that surely reaches beyond the recipe's own keys.
 func (c call) check() error {
-	for _, group := range refusedCommands {
-		if slices.Contains(group.names, c.name) {
-			return fmt.Errorf("%s is not allowed: %s", c.name, group.reason)
-		}
+	if reason := command.Lookup(c.name).Refusal; reason != "" {
+		return fmt.Errorf("%s is not allowed: %s", c.name, reason)
 	}
 	places, _ := c.keys()
 	keys := make([]shape, len(places))
@@ -104,28 +103,13 @@ func (c call) check() error {
 
 // keys says which arguments are keys, unless that depends on a count that is not known.
 func (c call) keys() (places []int, known bool) {
-	layout, listed := keyLayouts[c.name]
-	if !listed {
-		layout = keyLayout{count: 1}
-	}
-	count := layout.count
-	if layout.counted {
-		if layout.first > len(c.args) {
-			return nil, false
-		}
-		given := c.args[layout.first-1]
-		var err error
-		if count, err = strconv.Atoi(given.text); err != nil || !given.isConstant() {
-			return nil, false
+	constants := make([]string, len(c.args))
+	for i, arg := range c.args {
+		if arg.isConstant() {
+			constants[i] = arg.text
 		}
 	}
-	if layout.destination {
-		places = []int{0}
-	}
-	for i := layout.first; i < len(c.args) && count > 0; i, count = i+1+layout.skip, count-1 {
-		places = append(places, i)
-	}
-	return places, true
+	return command.Lookup(c.name).Keys.Find(constants)
 }
 
 // mentions reports whether the call is one of the commands, or has one of the options.

@@ -8,6 +8,8 @@ import (
 
 	"github.com/yuin/gopher-lua/ast"
 	luaparser "github.com/yuin/gopher-lua/parse"
+
+	"github.com/atombench/atombench/internal/command"
 )
 
 // sighting is what reading a script shows of the commands that it sends.
@@ -187,11 +189,15 @@ func (c *luaCode) callAt(site *ast.FuncCallExpr) (sent call, sure bool) {
 		sent.args = append(sent.args, c.shapeOf(arg))
 	}
 	keys, known := sent.keys()
-	layout, unusual := keyLayouts[sent.name]
-	if unusual && layout != (keyLayout{}) && mayExpand(site.Args[len(site.Args)-1]) {
+	if hasUnusualKeys(command.Lookup(sent.name)) && mayExpand(site.Args[len(site.Args)-1]) {
 		return sent, false
 	}
 	return sent, known && !slices.ContainsFunc(keys, func(i int) bool { return !sent.args[i].underKey })
+}
+
+// hasUnusualKeys reports whether a command has keys other than its first argument.
+func hasUnusualKeys(spec command.Spec) bool {
+	return spec.Keys != command.NoKeys && spec.Keys != command.FirstArgument
 }
 
 // mayExpand reports whether a last argument can turn into several, as unpack(list) does.

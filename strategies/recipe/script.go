@@ -2,15 +2,14 @@ package recipe
 
 import (
 	_ "embed"
-	"maps"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
 
+	"github.com/atombench/atombench/internal/command"
 	"github.com/atombench/atombench/strategies"
 )
 
@@ -89,17 +88,9 @@ var guardTemplate string
 // guard wraps the script, line for line, in one that checks each command before
 // it runs. That one takes Request.Key as a further, last argument.
 func (s *script) guard() {
-	var refused, keyless, others []string
-	for _, group := range refusedCommands {
-		refused = append(refused, group.names...)
-	}
-	for _, name := range slices.Sorted(maps.Keys(keyLayouts)) {
-		if keyLayouts[name] == (keyLayout{}) {
-			keyless = append(keyless, name)
-		} else {
-			others = append(others, name)
-		}
-	}
+	refused := command.Names(func(c command.Spec) bool { return c.Refusal != "" })
+	keyless := command.Names(func(c command.Spec) bool { return c.Refusal == "" && c.Keys == command.NoKeys })
+	others := command.Names(func(c command.Spec) bool { return c.Refusal == "" && hasUnusualKeys(c) })
 	guard := strings.NewReplacer(
 		"@refused@", strings.Join(refused, " "), "@keyless@", strings.Join(keyless, " "), "@others@", strings.Join(others, " "),
 	).Replace(guardTemplate)

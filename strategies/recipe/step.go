@@ -137,5 +137,3 @@ func (s *step) isHeldBack(inTransaction bool) bool {
 func (s *step) awaits(earlier *step) bool {
 	return slices.Contains(s.uses, replyName) || slices.Contains(s.uses, earlier.as)
 }
-
-func (s *step) endsTransaction() bool { return s.command == "EXEC" || s.command == "DISCARD" }
