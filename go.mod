@@ -20,6 +20,7 @@ require (
 	github.com/mitchellh/go-wordwrap v1.0.1
 	github.com/mna/redisc v1.4.0
 	github.com/olekukonko/tablewriter v1.1.5
+	github.com/samber/lo v1.53.0
 	github.com/schollz/progressbar/v3 v3.19.1
 	github.com/shirou/gopsutil/v4 v4.26.10
 	github.com/spf13/cobra v1.10.2

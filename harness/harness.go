@@ -18,6 +18,7 @@ import (
 	"github.com/atombench/atombench/harness/internal/client"
 	"github.com/atombench/atombench/harness/internal/explore"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/analysis"
 	"github.com/atombench/atombench/internal/server"
 	"github.com/atombench/atombench/results"
 )
@@ -98,6 +99,7 @@ func withSession(ctx context.Context, config Config, work func(*session) error) 
 		} else if err != nil {
 			s.run.Stopped = err.Error()
 		}
+		analysis.Conclude(s.run)
 	}
 	return s.run, err
 }
@@ -230,6 +232,7 @@ func Replay(ctx context.Context, config Config, schedule *Schedule) (*results.Ru
 		found, err := s.explorer.Replay(ctx, s.groups[0][0], schedule)
 		if err == nil {
 			s.begin()
+			s.run.Replayed = true
 			s.run.Explorations = append(s.run.Explorations, found)
 		}
 		return err

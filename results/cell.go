@@ -2,6 +2,7 @@ package results
 
 import (
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/atombench/atombench/checker"
@@ -96,6 +97,11 @@ func (c *Cell) Charged() history.Hazard {
 	return c.Hazard
 }
 
+// ChargedSubject is the strategy under that hazard.
+func (c *Cell) ChargedSubject() Subject {
+	return Subject{Workload: c.Workload, Strategy: c.Strategy, Hazard: c.Charged()}
+}
+
 // Counts are totals over a cell's timed operations. They add up across rounds and shards.
 type Counts struct {
 	Ops        int64 `json:"ops"`
@@ -105,6 +111,8 @@ type Counts struct {
 	// Failed counts give-ups, and operations that were never sent.
 	Failed  int64 `json:"failed"`
 	Unknown int64 `json:"unknown"`
+	// Outcomes counts the answered operations by name and outcome: "release ok".
+	Outcomes map[string]int64 `json:"outcomes,omitempty"`
 	// Successes is what goodput counts.
 	Successes int64 `json:"successes"`
 	// Retries are attempts beyond an operation's first: WATCH aborts, waits for an inner lock, repeats after a lost reply.
@@ -149,12 +157,18 @@ func (c *Counts) Add(other Counts) {
 	c.Busy += other.Busy
 	c.ClientCPU += other.ClientCPU
 	c.ServerCPU += other.ServerCPU
-	for kind, n := range other.Errors {
-		if c.Errors == nil {
-			c.Errors = map[string]int64{}
-		}
-		c.Errors[kind] += n
+	c.Outcomes = sumByKey(c.Outcomes, other.Outcomes)
+	c.Errors = sumByKey(c.Errors, other.Errors)
+}
+
+func sumByKey(sums, more map[string]int64) map[string]int64 {
+	if sums == nil {
+		return maps.Clone(more)
 	}
+	for key, n := range more {
+		sums[key] += n
+	}
+	return sums
 }
 
 // Repeat is one sample of a cell's speed.
@@ -184,4 +198,21 @@ type Latency struct {
 	Max time.Duration `json:"max"`
 	// HDR is the whole histogram in HdrHistogram's compressed V2 encoding.
 	HDR string `json:"hdr,omitempty"`
+}
+
+// Counted reports whether the cell has its totals. Without them, 0 retries means an unknown number.
+func (c *Cell) Counted() bool { return c.RoundTrips > 0 }
+
+// Erred reports whether the cell met errors that no injected hazard explains. One that passed has met none.
+func (c *Cell) Erred() bool {
+	if c.Verdict == checker.Pass {
+		return false
+	}
+	for kind := range c.Errors {
+		// An injected hazard breaks connections; it never makes the server answer with an error.
+		if c.Hazard == history.Contention || (kind != "timeout" && kind != "connection") {
+			return true
+		}
+	}
+	return false
 }

@@ -3,6 +3,8 @@ package results
 import (
 	"cmp"
 	"time"
+
+	"github.com/atombench/atombench/internal/stats"
 )
 
 // Figures are derived from a cell's Counts and Repeats by Cell.Derive.
@@ -57,26 +59,25 @@ const (
 // Derive fills the cell's Figures.
 func (c *Cell) Derive() {
 	c.Figures = Figures{
-		OpsPerSec:          Median(c.Sample(opsPerSec)),
-		Goodput:            Median(c.Sample(Goodput)),
-		GoodputInterval:    MedianInterval(c.Sample(Goodput)),
-		RoundTripsPerOp:    ratio(c.RoundTrips, c.Ops),
-		RetriesPerOp:       ratio(c.Retries, c.Ops),
-		CommandsPerOp:      ratio(c.Commands, c.Ops),
-		BytesPerOp:         ratio(c.Bytes, c.Ops),
-		AttemptsPerSuccess: ratio(c.Ops+c.Retries, c.Successes),
-		ClientCPUPerOp:     time.Duration(ratio(int64(c.ClientCPU), c.Ops)),
-		ServerCPUPerOp:     time.Duration(ratio(int64(c.ServerCPU), c.Ops)),
+		OpsPerSec:          stats.Median(c.Sample(OpsPerSec)),
+		Goodput:            stats.Median(c.Sample(Goodput)),
+		RoundTripsPerOp:    stats.Ratio(c.RoundTrips, c.Ops),
+		RetriesPerOp:       stats.Ratio(c.Retries, c.Ops),
+		CommandsPerOp:      stats.Ratio(c.Commands, c.Ops),
+		BytesPerOp:         stats.Ratio(c.Bytes, c.Ops),
+		AttemptsPerSuccess: stats.Ratio(c.Ops+c.Retries, c.Successes),
+		ClientCPUPerOp:     time.Duration(stats.Ratio(int64(c.ClientCPU), c.Ops)),
+		ServerCPUPerOp:     time.Duration(stats.Ratio(int64(c.ServerCPU), c.Ops)),
 		Fairness:           jainIndex(c.HoldsByClient),
 	}
+	if len(c.Repeats) > 1 {
+		low, high, confidence := stats.MedianInterval(c.Sample(Goodput))
+		c.GoodputInterval = &Interval{Low: low, High: high, Confidence: confidence}
+	}
 	if c.Rate > 0 && c.Measured() {
-		c.RateHeld = new(c.Missed == 0 && c.visitsPerSec() >= heldShare*float64(c.Rate))
+		c.RateHeld = new(c.Missed == 0 && stats.Median(c.Sample(Visits)) >= heldShare*float64(c.Rate))
 	}
 	c.LimitedBy = c.bottleneck()
-}
-
-func (c *Cell) visitsPerSec() float64 {
-	return Median(c.Sample(func(s Speed) float64 { return cmp.Or(s.VisitsPerSec, s.OpsPerSec) }))
 }
 
 // Sample lists one measure of each repeat. A cell that records no repeats has its own figures as its only one.
@@ -91,13 +92,11 @@ func (c *Cell) Sample(measure func(Speed) float64) []float64 {
 	return values
 }
 
-// Goodput is a measure for Cell.Sample.
-func Goodput(s Speed) float64 { return s.Goodput }
-
-func opsPerSec(s Speed) float64 { return s.OpsPerSec }
-
-// P99 is a measure for Cell.Sample, in nanoseconds.
-func P99(s Speed) float64 { return float64(s.P99) }
+// Goodput, OpsPerSec, Visits and P99 are measures for Cell.Sample. P99 is in nanoseconds.
+func Goodput(s Speed) float64   { return s.Goodput }
+func OpsPerSec(s Speed) float64 { return s.OpsPerSec }
+func Visits(s Speed) float64    { return cmp.Or(s.VisitsPerSec, s.OpsPerSec) }
+func P99(s Speed) float64       { return float64(s.P99) }
 
 func (c *Cell) bottleneck() Bottleneck {
 	switch {
@@ -105,9 +104,9 @@ func (c *Cell) bottleneck() Bottleneck {
 		return ByRate
 	case c.ServerCPU == 0:
 		return ""
-	case ratio(c.ServerCPU, c.Busy) >= busyShare:
+	case stats.Ratio(c.ServerCPU, c.Busy) >= busyShare:
 		return ByServer
-	case ratio(c.ClientCPU, c.Busy) >= busyShare:
+	case stats.Ratio(c.ClientCPU, c.Busy) >= busyShare:
 		return ByGenerator
 	}
 	return ByWaiting
@@ -119,13 +118,12 @@ func jainIndex(shares []int64) float64 {
 		sum += float64(share)
 		squares += float64(share) * float64(share)
 	}
-	return ratio(sum*sum, float64(len(shares))*squares)
+	return stats.Ratio(sum*sum, float64(len(shares))*squares)
 }
 
-// ratio is 0 where there is nothing to divide by, since JSON has no infinity.
-func ratio[N ~int64 | ~float64](part, whole N) float64 {
-	if whole == 0 {
-		return 0
-	}
-	return float64(part) / float64(whole)
+// Interval holds the true median with the stated confidence.
+type Interval struct {
+	Low        float64 `json:"low"`
+	High       float64 `json:"high"`
+	Confidence float64 `json:"confidence"`
 }

@@ -1,7 +1,6 @@
 package results_test
 
 import (
-	"math"
 	"reflect"
 	"testing"
 	"time"
@@ -79,7 +78,7 @@ func TestBottleneck(t *testing.T) {
 
 func TestAddLeavesOutNoCount(t *testing.T) {
 	filled := func(n int64) results.Counts {
-		counts := results.Counts{Errors: map[string]int64{"OOM": n}}
+		counts := results.Counts{Errors: map[string]int64{"OOM": n}, Outcomes: map[string]int64{"add ok": n}}
 		for _, field := range reflect.ValueOf(&counts).Elem().Fields() {
 			if field.CanInt() {
 				field.SetInt(n)
@@ -92,17 +91,5 @@ func TestAddLeavesOutNoCount(t *testing.T) {
 	sum.Add(filled(2))
 	if diff := cmp.Diff(filled(3), sum); diff != "" {
 		t.Error(diff)
-	}
-}
-
-func TestSmallestPValueAgreesWithTheTest(t *testing.T) {
-	low, high := []float64{1, 2, 3, 4, 5, 6, 7, 8}, []float64{11, 12, 13, 14, 15, 16, 17, 18}
-	for n := 1; n <= len(low); n++ {
-		if got, want := results.SmallestPValue(n, 5), results.PValue(low[:n], high[:5]); math.Abs(got-want) > 1e-9 {
-			t.Errorf("%d against 5: got %g, want %g", n, got, want)
-		}
-	}
-	if got := results.RepeatsNeeded(0.05); got != 4 {
-		t.Errorf("the 5%% level needs %d repeats, want 4", got)
 	}
 }

@@ -8,37 +8,30 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/atombench/atombench/internal/reporttest"
 	"github.com/atombench/atombench/results"
 )
 
 var durations = rapid.SliceOfN(rapid.Map(rapid.Int64Range(0, int64(20*time.Microsecond)), func(n int64) time.Duration { return time.Duration(n) }), 1, 50)
 
-func histogramOf(values ...time.Duration) *results.Histogram {
-	h := results.NewHistogram()
-	for _, d := range values {
-		h.Record(d)
-	}
-	return h
-}
-
 func TestHistogramsJoinExactlyThroughTheirSavedForm(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		a, b := durations.Draw(t, "a"), durations.Draw(t, "b")
-		joined, err := histogramOf(a...).Latency().Histogram()
+		joined, err := reporttest.HistogramOf(a...).Latency().Histogram()
 		if err != nil {
 			t.Fatal(err)
 		}
-		joined.Merge(histogramOf(b...))
+		joined.Merge(reporttest.HistogramOf(b...))
 		all := slices.Concat(a, b)
 		got := joined.Latency()
-		if got != histogramOf(all...).Latency() || got.Count != int64(len(all)) || got.Max != slices.Max(all) {
+		if got != reporttest.HistogramOf(all...).Latency() || got.Count != int64(len(all)) || got.Max != slices.Max(all) {
 			t.Fatalf("joined to %+v", got)
 		}
 	})
 }
 
 func TestNothingOutOfRangeIsDropped(t *testing.T) {
-	h := histogramOf(-1, 5, 50, 50, 3*time.Hour+1)
+	h := reporttest.HistogramOf(-1, 5, 50, 50, 3*time.Hour+1)
 	if l := h.Latency(); l.Count != 5 || l.Max != 3*time.Hour+1 {
 		t.Errorf("got %+v", l)
 	}

@@ -92,6 +92,7 @@ func decode(data []byte) (*Run, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	run.migrate()
 	return &run, run.validate()
 }
 

@@ -4,10 +4,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/samber/lo"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/reporttest"
 	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/results/internal/prose"
 )
 
 const (
@@ -39,11 +44,11 @@ func TestLoadNamesTheCause(t *testing.T) {
 		{with(`"cells"`, `"shard": {"index": 3, "count": 3}, "cells"`), "no shard 3 of 3"},
 		{with("[]", "["+strings.Replace(leastCell, `"ops": 5`, `"transcript": {"events": [{"client": 2}]}`, 1)+"]"), "no client 2"},
 	} {
-		path := writeTemp(t, c.content)
+		path := reporttest.WriteTemp(t, c.content)
 		if _, err := results.Load(path); err == nil {
 			t.Errorf("loaded %s", c.content)
 		} else {
-			mustContain(t, err.Error(), path, c.want)
+			reporttest.MustContain(t, err.Error(), path, c.want)
 		}
 	}
 	if _, err := results.Load(t.TempDir()); err == nil || !strings.Contains(err.Error(), results.FileName) {
@@ -61,7 +66,7 @@ func TestLoadTakesFilesAsPeopleSaveThem(t *testing.T) {
 		"decimals":      strings.Replace(leastRun, `"ops": 5`, `"ops": 5.0, "latency_ns": {"p99": 2854910.0, "p50": 1.5, "max": 3e6}`, 1),
 		"a later field": strings.Replace(leastRun, `"ops"`, `"later": [1], "ops"`, 1),
 	} {
-		if run, err := results.Load(writeTemp(t, content)); err != nil || run.Cells[0].Ops != 5 {
+		if run, err := results.Load(reporttest.WriteTemp(t, content)); err != nil || run.Cells[0].Ops != 5 {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
@@ -73,16 +78,16 @@ func TestFormatOneStillOpens(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if counts, schedules := run.Totals(); counts.Ops < 4800 || counts.CheckedOps != counts.Ops || schedules == 0 || run.Standing().Verdict != pass {
+	if counts, schedules := prose.Totals(run); counts.Ops < 4800 || counts.CheckedOps != counts.Ops || schedules == 0 || run.Standing().Verdict != checker.Pass {
 		t.Errorf("%+v, %d schedules, %+v", counts, schedules, run.Standing())
 	}
-	lock := run.Analyze()[0]
+	lock := analysis.Of(run)[0]
 	if lock.Recommendation.Strategy != "lua" || lock.Safety("naive").Under(history.Crash).Exploration.Transcript == nil {
 		t.Errorf("got %+v", lock.Recommendation)
 	}
 	for _, cell := range run.Cells {
 		histogram, err := cell.Latency.Histogram()
-		if err != nil || histogram.Percentile(99) != cell.Latency.P99 || len(cell.Repeats) != 6 || cell.Repeats[0].Calibration == nil || cell.Requests == 0 || len(cell.FewestRoundTrips) == 0 || len(cell.Contradictions()) > 0 {
+		if err != nil || histogram.Percentile(99) != cell.Latency.P99 || len(cell.Repeats) != 6 || cell.Repeats[0].Calibration == nil || cell.Requests == 0 || lo.Sum(lo.Values(cell.Outcomes)) != cell.OK+cell.Refused || len(analysis.Contradictions(&cell)) > 0 {
 			t.Errorf("%s: %v", cell.Name(), err)
 		}
 	}

@@ -1,12 +1,16 @@
-// Package results holds the result document of a run, and what can be computed
-// from it without a server.
+// Package results holds the result document of a run: it saves and loads it, and
+// says whether the run's claims held.
 package results
 
 import (
+	"cmp"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/words"
 )
 
 // Format is the version of result.json that this build writes.
@@ -31,6 +35,8 @@ type Run struct {
 	Time        Time `json:"time_ns"`
 	// Stopped says why the run ended before all its work was done.
 	Stopped string `json:"stopped,omitempty"`
+	// Replayed means that the run is one saved schedule, which is its only exploration.
+	Replayed bool `json:"replayed,omitempty"`
 	// Bounds is absent when nothing was explored.
 	Bounds *Bounds `json:"bounds,omitempty"`
 	// Strict makes a caveat fail the run, as a broken claim does.
@@ -41,6 +47,21 @@ type Run struct {
 	Cells        []Cell        `json:"cells"`
 	Explorations []Exploration `json:"explorations"`
 	Caveats      []Caveat      `json:"caveats,omitempty"`
+	// Recommendations follow from the rest, and are kept for scripts. Reports work them out afresh.
+	Recommendations []Recommendation `json:"recommendations"`
+}
+
+// Recommendation answers the question that a run asks of one workload.
+type Recommendation struct {
+	Workload string `json:"workload"`
+	// Strategy is the fastest that survives the essential hazards; in a sweep, at
+	// the most settings. It is empty where the run shows none to be both.
+	Strategy string `json:"strategy,omitempty"`
+	// TiedWith are as fast, for all that the repeats show.
+	TiedWith []string `json:"tied_with,omitempty"`
+	// Headline is the answer, and Details are the sentences that qualify it.
+	Headline string   `json:"headline"`
+	Details  []string `json:"details,omitempty"`
 }
 
 // Caveat is a true limit of a strategy that breaks no promise.
@@ -84,6 +105,23 @@ type Machine struct {
 	CPU   string `json:"cpu"`
 	Cores int    `json:"cores"`
 	Go    string `json:"go"`
+}
+
+// Label names the server: "Redis 8.8.0, a cluster of 3 primaries".
+func (s Server) Label() string {
+	label := cmp.Or(strings.TrimSpace(words.Capitalized(s.Name)+" "+s.Version), "a server that did not give its name")
+	if s.Primaries > 0 {
+		label += fmt.Sprintf(", a cluster of %d primaries", s.Primaries)
+	}
+	return label
+}
+
+// Label names the machine: "2 cores of Intel Xeon, linux/amd64".
+func (m Machine) Label() string {
+	if m.Cores == 0 {
+		return "an unrecorded machine"
+	}
+	return fmt.Sprintf("%s of %s, %s/%s", words.Plural(m.Cores, "core"), cmp.Or(m.CPU, "an unnamed CPU"), m.OS, m.Arch)
 }
 
 // Shard is one of Count load generators, counted from 0.

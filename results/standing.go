@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/words"
 )
 
 // Standing says whether a run's claims held. It decides the exit status.
@@ -32,24 +35,23 @@ func (s Standing) Summary() string {
 // Standing holds each strategy to its claims.
 func (r *Run) Standing() Standing {
 	var s Standing
-	decided := false
-	for _, safety := range r.safeties() {
-		name := safety.Strategy.Workload + "/" + safety.Strategy.Name
-		s.Broken = append(s.Broken, safety.claimsThatEnd(checker.Violation, name, "and does not")...)
-		undecided := safety.claimsThatEnd(checker.Undecided, name, "which is undecided")
-		if i := slices.IndexFunc(safety.Findings, func(f Finding) bool { return f.erred != nil }); i >= 0 && len(undecided) == 0 {
-			undecided = []string{because(name+" met errors that no hazard explains", FormatErrors(safety.Findings[i].erred.Errors))}
+	findings := r.Findings()
+	for _, own := range lo.PartitionBy(findings, Finding.Name) {
+		s.Broken = append(s.Broken, claimsThatEnd(own, checker.Violation, "and does not")...)
+		undecided := claimsThatEnd(own, checker.Undecided, "which is undecided")
+		if cell, erred := lo.Find(r.Cells, func(c Cell) bool { return c.Name() == own[0].Name() && c.Erred() }); erred && len(undecided) == 0 {
+			undecided = []string{words.Because(cell.Name()+" met errors that no hazard explains", words.Tally(cell.Errors))}
 		}
 		s.Undecided = append(s.Undecided, undecided...)
-		decided = decided || len(safety.With(checker.Pass))+len(safety.With(checker.Violation)) > 0
 	}
+	decided := slices.ContainsFunc(findings, func(f Finding) bool { return f.Verdict == checker.Pass || f.Verdict == checker.Violation })
 	if r.Strict {
 		for _, c := range r.Caveats {
-			s.Broken = append(s.Broken, because(fmt.Sprintf("%s/%s has a caveat (%s), which a strict run does not allow", c.Workload, c.Strategy, c.Kind), c.Text))
+			s.Broken = append(s.Broken, words.Because(fmt.Sprintf("%s/%s has a caveat (%s), which a strict run does not allow", c.Workload, c.Strategy, c.Kind), c.Text))
 		}
 	}
 	if r.Stopped != "" {
-		s.Undecided = append(s.Undecided, because("The run stopped early", r.Stopped))
+		s.Undecided = append(s.Undecided, words.Because("The run stopped early", r.Stopped))
 	}
 	if !decided && len(s.Undecided) == 0 {
 		s.Undecided = []string{"Nothing was put to the test: everything was skipped or undecided."}
@@ -65,38 +67,11 @@ func (r *Run) Standing() Standing {
 	return s
 }
 
-// claimsThatEnd has a sentence for the claims with this verdict, naming together those with the same grounds.
-func (s *Safety) claimsThatEnd(verdict checker.Verdict, name, outcome string) []string {
-	var grounds []string
-	hazards := map[string][]history.Hazard{}
-	for _, f := range s.Findings {
-		if f.Claimed && f.Verdict == verdict {
-			grounds, hazards[f.Explanation] = appendNew(grounds, f.Explanation), append(hazards[f.Explanation], f.Hazard)
-		}
-	}
-	for i, reason := range grounds {
-		grounds[i] = because(fmt.Sprintf("%s claims to survive %s, %s", name, FormatList(hazards[reason]), outcome), reason)
-	}
-	return grounds
-}
-
-// Claims reports whether the subject's strategy claims to survive its hazard.
-func (r *Run) Claims(subject Subject) bool {
-	return slices.ContainsFunc(r.Strategies, func(s Strategy) bool {
-		return s.Workload == subject.Workload && s.Name == subject.Strategy && slices.Contains(s.Claims, subject.Hazard)
+// claimsThatEnd has a sentence for one strategy's claims with this verdict, naming together those with the same grounds.
+func claimsThatEnd(findings []Finding, verdict checker.Verdict, outcome string) []string {
+	claims := lo.Filter(findings, func(f Finding, _ int) bool { return f.Claimed && f.Verdict == verdict })
+	return lo.Map(lo.PartitionBy(claims, func(f Finding) string { return f.Explanation }), func(alike []Finding, _ int) string {
+		hazards := lo.Map(alike, func(f Finding, _ int) history.Hazard { return f.Hazard })
+		return words.Because(fmt.Sprintf("%s claims to survive %s, %s", alike[0].Name(), words.List(hazards), outcome), alike[0].Explanation)
 	})
-}
-
-// Erred reports whether the cell met errors that no injected hazard explains. One that passed has met none.
-func (c *Cell) Erred() bool {
-	if c.Verdict == checker.Pass {
-		return false
-	}
-	for kind := range c.Errors {
-		// An injected hazard breaks connections; it never makes the server answer with an error.
-		if c.Hazard == history.Contention || (kind != "timeout" && kind != "connection") {
-			return true
-		}
-	}
-	return false
 }

@@ -19,8 +19,9 @@ import (
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/folder"
 	"github.com/atombench/atombench/internal/suggest"
-	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results/text"
 	"github.com/atombench/atombench/workloads"
 )
@@ -68,7 +69,7 @@ Lines, plain or .zst, or - for standard input. A test in any language can write 
 			return err
 		}
 		if flags.picture != "" && result.Counterexample != nil {
-			err = results.WriteFile(flags.picture, result.Counterexample.WritePicture)
+			err = folder.WriteFile(flags.picture, result.Counterexample.WritePicture)
 		}
 		return cmp.Or(err, statusFor(result.Verdict))
 	}
@@ -121,7 +122,7 @@ func judge(ctx context.Context, h *history.History, options checker.Options, tim
 
 func printCheck(w io.Writer, format string, h *history.History, result checker.Result) error {
 	if format == "table" {
-		fmt.Fprintf(w, "%s: %s on %s\n", cmp.Or(h.Workload, "no workload"), results.Plural(len(h.Ops), "operation"), results.Plural(len(h.Keys), "key"))
+		fmt.Fprintf(w, "%s: %s on %s\n", cmp.Or(h.Workload, "no workload"), words.Plural(len(h.Ops), "operation"), words.Plural(len(h.Keys), "key"))
 		return text.WriteResult(w, result)
 	}
 	encoder := json.NewEncoder(w)

@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/folder"
 	"github.com/atombench/atombench/internal/suggest"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/results/export"
@@ -54,6 +56,7 @@ func (f *formatFlag) render(w io.Writer, run *results.Run, dir string, images ..
 	case "markdown":
 		return text.WriteMarkdown(w, run, dir, images...)
 	case "json":
+		analysis.Conclude(run)
 		return run.WriteJSON(w)
 	case "csv":
 		return export.WriteCSV(w, run)
@@ -74,7 +77,7 @@ func saveRun(dir string, run *results.Run) error {
 	if err := run.Save(dir); err != nil {
 		return err
 	}
-	return results.WriteFile(filepath.Join(dir, "report.html"), func(w io.Writer) error { return page.Write(w, run) })
+	return folder.WriteFile(filepath.Join(dir, "report.html"), func(w io.Writer) error { return page.Write(w, run) })
 }
 
 // statusOf is nil when every claim held, and otherwise the exit status.

@@ -12,6 +12,9 @@ import (
 
 	"github.com/atombench/atombench/harness"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/folder"
+	"github.com/atombench/atombench/internal/merge"
 	"github.com/atombench/atombench/results"
 )
 
@@ -65,15 +68,11 @@ func (j *job) chosenHazards() (hazards []history.Hazard) {
 
 // command reproduces the run: it has the seed that was used, no secrets, and no --out, which is now taken.
 func (j *job) command(cmd *cobra.Command) []string {
-	words := slices.Concat([]string{"bench"}, redacted(j.args))
-	words = slices.DeleteFunc(words, func(word string) bool { return strings.HasPrefix(word, "--out=") })
-	for i := slices.Index(words, "--out"); i >= 0; i = slices.Index(words, "--out") {
-		words = slices.Delete(words, i, min(i+2, len(words)))
-	}
+	args := merge.WithoutFlags(slices.Concat([]string{"bench"}, redacted(j.args)), "--out")
 	if j.config.Load != nil && !cmd.Flags().Changed("seed") {
-		words = append(words, "--seed", strconv.FormatUint(j.config.Seed, 10))
+		args = append(args, "--seed", strconv.FormatUint(j.config.Seed, 10))
 	}
-	return words
+	return args
 }
 
 // execute does the work, and saves and prints whatever finished, also after an error or an interrupt.
@@ -83,20 +82,21 @@ func (j *job) execute(cmd *cobra.Command, work func(context.Context, harness.Con
 		return err
 	}
 	j.config.Server = harness.Server{Address: address, Binary: j.connection.binary, Cluster: j.connection.cluster, Prefix: j.connection.prefix}
-	dir, err := results.CreateFolder(j.out)
+	dir, err := folder.Create(j.out)
 	if err != nil {
 		return err
 	}
+	defer folder.Release(dir)
 	bar := newProgress(cmd.ErrOrStderr())
 	j.config.Dir, j.config.Progress = dir, bar.show
 	j.config.Checkpoint = func(run *results.Run) error {
 		run.Command, run.Strict = j.command(cmd), j.strict
+		analysis.Conclude(run)
 		return run.Save(dir)
 	}
 	run, err := work(cmd.Context(), j.config)
 	bar.clear()
 	if run == nil {
-		results.ReleaseFolder(dir)
 		return err
 	}
 	run.Command, run.Strict = j.command(cmd), j.strict

@@ -7,6 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/atombench/atombench/internal/folder"
+	"github.com/atombench/atombench/internal/merge"
 	"github.com/atombench/atombench/results"
 )
 
@@ -29,11 +31,11 @@ status is that of the whole run.`,
 		if err != nil {
 			return err
 		}
-		dir, err := results.CreateFolder(*out)
+		dir, err := folder.Create(*out)
 		if err != nil {
 			return err
 		}
-		defer results.ReleaseFolder(dir)
+		defer folder.Release(dir)
 		run, err := mergeInto(dir, parts)
 		if err != nil {
 			return err
@@ -48,27 +50,27 @@ status is that of the whole run.`,
 }
 
 // loadShards refuses what cannot be merged, before a folder is made for it.
-func loadShards(shards []string) ([]results.Part, error) {
-	parts := make([]results.Part, len(shards))
+func loadShards(shards []string) ([]merge.Part, error) {
+	parts := make([]merge.Part, len(shards))
 	for i, shard := range shards {
 		run, err := results.Load(shard)
 		if err != nil {
 			return nil, err
 		}
-		parts[i] = results.Part{Run: run, Name: shard}
+		parts[i] = merge.Part{Run: run, Name: shard}
 	}
-	return parts, results.CheckShards(parts)
+	return parts, merge.Check(parts)
 }
 
-func mergeInto(dir string, parts []results.Part) (*results.Run, error) {
+func mergeInto(dir string, parts []merge.Part) (*results.Run, error) {
 	for i, part := range parts {
-		folder, err := pathFrom(dir, folderOf(part.Name))
+		path, err := pathFrom(dir, folderOf(part.Name))
 		if err != nil {
 			return nil, err
 		}
-		parts[i].Folder = filepath.ToSlash(folder)
+		parts[i].Folder = filepath.ToSlash(path)
 	}
-	run, err := results.Merge(parts)
+	run, err := merge.Shards(parts)
 	if err != nil {
 		return nil, err
 	}

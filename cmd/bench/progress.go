@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/atombench/atombench/harness"
-	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/internal/words"
 )
 
 // longRun is from when a run says how long it will take, terminal or not.
@@ -37,7 +37,7 @@ func (p *progress) show(at harness.Progress) {
 			progressbar.OptionSetVisibility(isFile && term.IsTerminal(int(file.Fd()))),
 			progressbar.OptionSetWidth(20), progressbar.OptionSetPredictTime(false), progressbar.OptionShowDescriptionAtLineEnd())
 	}
-	p.bar.Describe(fmt.Sprintf("about %s left: %.44s", (at.Total - at.Done).Round(time.Second), results.Printable(at.Doing)))
+	p.bar.Describe(fmt.Sprintf("about %s left: %.44s", (at.Total - at.Done).Round(time.Second), words.Printable(at.Doing)))
 	_ = p.bar.Set64(int64(min(at.Done, at.Total))) // a bar that cannot be drawn is no reason to stop
 }
 

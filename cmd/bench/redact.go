@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/internal/words"
 )
 
 // hidden replaces a password.
@@ -50,5 +50,5 @@ func oneSafeLine(err error, args []string) string {
 			message = strings.NewReplacer(strconv.Quote(arg), strconv.Quote(safe), arg, safe).Replace(message)
 		}
 	}
-	return results.Printable(strings.Join(strings.Fields(message), " "))
+	return words.Printable(strings.Join(strings.Fields(message), " "))
 }

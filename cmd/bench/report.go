@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/results/charts"
 	"github.com/atombench/atombench/results/text"
@@ -39,7 +40,7 @@ The exit status is 0 whenever the run could be rendered, whatever it found.`,
 			for _, file := range files {
 				images = append(images, text.Image{Workload: file.Workload, Title: file.Title, Caption: file.Caption, Path: file.PNG})
 			}
-			fmt.Fprintf(cmd.ErrOrStderr(), "Wrote %s to %s\n", results.Plural(len(files), "chart"), *chartDir)
+			fmt.Fprintf(cmd.ErrOrStderr(), "Wrote %s to %s\n", words.Plural(len(files), "chart"), *chartDir)
 		}
 		return format.render(cmd.OutOrStdout(), run, folderOf(args[0]), images...)
 	}
@@ -53,7 +54,7 @@ func folderOf(run string) string { return filepath.Dir(results.Locate(run)) }
 func needArgs(least, most int, what string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || len(args) > most {
-			return fmt.Errorf("%s takes %s; got %s", cmd.Name(), what, results.Plural(len(args), "argument"))
+			return fmt.Errorf("%s takes %s; got %s", cmd.Name(), what, words.Plural(len(args), "argument"))
 		}
 		return nil
 	}

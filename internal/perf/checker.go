@@ -14,7 +14,8 @@ import (
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/historytest"
-	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/internal/stats"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/workloads"
 )
 
@@ -50,7 +51,7 @@ func inTurn(measurements ...func() (float64, error)) (medians []float64, err err
 		}
 	}
 	for _, sample := range values {
-		medians = append(medians, results.Median(sample))
+		medians = append(medians, stats.Median(sample))
 	}
 	return medians, nil
 }
@@ -66,7 +67,7 @@ func (l *lab) passing(w *workloads.Workload, h *history.History, unaided bool) f
 	}
 }
 
-func nanoseconds(ns float64) string { return results.FormatDuration(time.Duration(ns)) }
+func nanoseconds(ns float64) string { return words.Duration(time.Duration(ns)) }
 
 func (l *lab) besidePorcupine() ([][]string, error) {
 	h, w, err := l.record(recording{strategy: "counter/native"})
@@ -139,7 +140,7 @@ func (l *lab) hardCases() ([][]string, error) {
 		cell := func(unaided bool) string {
 			took, verdict := l.check(w, h, unaided)
 			debug.FreeOSMemory()
-			return fmt.Sprintf("%s, %s", verdict, results.FormatDuration(took))
+			return fmt.Sprintf("%s, %s", verdict, words.Duration(took))
 		}
 		legal, alone := cell(false), cell(true)
 		historytest.BreakNearEnd(h)
@@ -168,7 +169,7 @@ func (l *lab) everyWorkload() ([][]string, error) {
 			if w.Limiter {
 				name += fmt.Sprint(", limit ", limit)
 			}
-			rows = append(rows, []string{name, results.FormatNumber(float64(len(h.Ops)) / took[0] * 1e9)})
+			rows = append(rows, []string{name, words.Number(float64(len(h.Ops)) / took[0] * 1e9)})
 		}
 	}
 	return rows, nil
@@ -191,7 +192,7 @@ func (l *lab) scale() ([][]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		rows = append(rows, []string{fmt.Sprint(copies, " million"), results.FormatDuration(used.Time), megabytes(used.Bytes), fmt.Sprint(used.Bytes / ops)})
+		rows = append(rows, []string{fmt.Sprint(copies, " million"), words.Duration(used.Time), megabytes(used.Bytes), fmt.Sprint(used.Bytes / ops)})
 	}
 	return rows, nil
 }

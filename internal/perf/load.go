@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/atombench/atombench/internal/server"
-	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/internal/words"
 )
 
 const requests = "200000"
@@ -71,7 +71,7 @@ func (l *lab) besideRedisBenchmark() ([][]string, error) {
 			if connections != clients {
 				clients += ", ours batched on " + connections + " connections"
 			}
-			rows = append(rows, []string{c.command[0], clients, results.FormatNumber(rates[0]), results.FormatNumber(rates[1]), times(rates[0] / rates[1])})
+			rows = append(rows, []string{c.command[0], clients, words.Number(rates[0]), words.Number(rates[1]), times(rates[0] / rates[1])})
 		}
 	}
 	return rows, nil
@@ -93,8 +93,8 @@ func (l *lab) wholeRuns() ([][]string, error) {
 		}
 		// What follows the run's own end is writing the result and the report.
 		saving := run.Time.Checking + used.Time - run.Time.Total
-		rows = append(rows, []string{"`bench " + command + "`", results.FormatDuration(used.Time),
-			results.FormatPercent(float64(saving) / float64(used.Time)), results.FormatDuration(run.Time.Exploring), megabytes(used.Bytes)})
+		rows = append(rows, []string{"`bench " + command + "`", words.Duration(used.Time),
+			words.Percent(float64(saving) / float64(used.Time)), words.Duration(run.Time.Exploring), megabytes(used.Bytes)})
 	}
 	return rows, nil
 }
@@ -106,7 +106,7 @@ func (l *lab) longRun() ([][]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		rows = append(rows, []string{duration, results.FormatCount(run.Cells[0].CheckedOps), megabytes(used.Bytes)})
+		rows = append(rows, []string{duration, words.Count(run.Cells[0].CheckedOps), megabytes(used.Bytes)})
 	}
 	return rows, nil
 }

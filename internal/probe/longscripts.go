@@ -8,7 +8,7 @@ import (
 	"github.com/gomodule/redigo/redis"
 
 	"github.com/atombench/atombench/internal/wire"
-	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/internal/words"
 )
 
 const blocksServer = "blocks the server"
@@ -79,10 +79,10 @@ func stall(l *lab) Outcome {
 		seen = render(b.quietly(cmd("GET", phase))[0])
 		longest = max(longest, time.Since(lastReply))
 	}
-	b.summarise("GET phase, over and over", fmt.Sprintf("%s, with no reply for %s", seen, results.FormatDuration(longest)))
+	b.summarise("GET phase, over and over", fmt.Sprintf("%s, with no reply for %s", seen, words.Duration(longest)))
 	script.await()
 	ran := b.timeInScripts()
-	l.note("The server says that the script took %s.", results.FormatDuration(ran))
+	l.note("The server says that the script took %s.", words.Duration(ran))
 	return observedIf(seen == `"after"` && ran > 0 && longest > ran/2, "blocks",
 		"Other clients wait for the whole script, and never see a state from the middle of it. "+
 			"That is what makes it atomic, and it adds the script's time to everybody's latency.")

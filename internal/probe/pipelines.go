@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/atombench/atombench/internal/wire"
-	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/internal/words"
 )
 
 var pipelineProbes = []Probe{
@@ -38,7 +38,7 @@ func interleaving(l *lab) Outcome {
 		if !ok {
 			return unexpected
 		}
-		described := fmt.Sprintf("%s (%s)", results.Plural(size, "command"), humanize.Bytes(encodedSize(batch)))
+		described := fmt.Sprintf("%s (%s)", words.Plural(size, "command"), humanize.Bytes(encodedSize(batch)))
 		clients[0].summarise("INCR n, in batches of "+described,
 			fmt.Sprintf("%d of %d batches interleaved", split, rivals*batchesPerRival))
 		if split > 0 && smallest == "" {
@@ -154,7 +154,7 @@ func batching(l *lab) Outcome {
 	}
 	for _, w := range ways {
 		a.summarise("INCR of 1,000 keys, "+w.name,
-			results.FormatDuration(w.best)+" for "+results.Plural(len(w.roundTrips), "round trip"))
+			words.Duration(w.best)+" for "+words.Plural(len(w.roundTrips), "round trip"))
 	}
 	l.note("Each time is the best of %d.", tries)
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/mitchellh/go-wordwrap"
 
-	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/internal/words"
 )
 
 // A line of a transcript is an indent, a client, what was sent and the reply.
@@ -112,7 +112,7 @@ func transcript(steps []Step) []string {
 }
 
 func wrap(text string, width int) []string {
-	return strings.Split(wordwrap.WrapString(results.Printable(text), uint(width)), "\n")
+	return strings.Split(wordwrap.WrapString(words.Printable(text), uint(width)), "\n")
 }
 
 func lineAt(lines []string, i int) string {

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/internal/words"
 )
 
 // axis is a range of values, and how to mark it.
@@ -63,14 +63,14 @@ func roundNumbers(low, high float64) []float64 {
 func compact(value float64) string {
 	switch {
 	case value >= 1e6:
-		return results.FormatNumber(value/1e6) + "M"
+		return words.Number(value/1e6) + "M"
 	case value >= 1e3:
-		return results.FormatNumber(value/1e3) + "k"
+		return words.Number(value/1e3) + "k"
 	}
-	return results.FormatNumber(value)
+	return words.Number(value)
 }
 
-func nanoseconds(value float64) string { return results.FormatDuration(time.Duration(value)) }
+func nanoseconds(value float64) string { return words.Duration(time.Duration(value)) }
 
 func (a axis) applyTo(target *plot.Axis) {
 	target.Min, target.Max = a.min, a.max

@@ -3,9 +3,12 @@ package charts
 import (
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
-	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/words"
 )
 
 // block is the strategies that are drawn together, under a heading that gives
@@ -13,23 +16,15 @@ import (
 type block struct {
 	heading   string
 	contender bool
-	entries   []*results.Entry
+	entries   []*analysis.Entry
 }
 
 // blocks sorts the entries that were measured by their standing.
-func blocks(entries []*results.Entry) []block {
-	var all []block
-	for _, e := range entries {
-		if !e.Measured() {
-			continue
-		}
-		heading := standing(e)
-		i := slices.IndexFunc(all, func(b block) bool { return b.heading == heading })
-		if i < 0 {
-			i, all = len(all), append(all, block{heading: heading, contender: e.Contender})
-		}
-		all[i].entries = append(all[i].entries, e)
-	}
+func blocks(entries []*analysis.Entry) []block {
+	measured := lo.Filter(entries, func(e *analysis.Entry, _ int) bool { return e.Measured() })
+	all := lo.Map(lo.PartitionBy(measured, standing), func(alike []*analysis.Entry, _ int) block {
+		return block{heading: standing(alike[0]), contender: alike[0].Contender, entries: alike}
+	})
 	slices.SortStableFunc(all, func(a, b block) int { return a.order() - b.order() })
 	return all
 }
@@ -38,21 +33,21 @@ func (b block) order() int {
 	switch {
 	case b.contender:
 		return 0
-	case b.entries[0].Safety.Level != results.Unsafe:
+	case b.entries[0].Safety.Level != analysis.Unsafe:
 		return 1
 	}
 	return 2
 }
 
-func standing(e *results.Entry) string {
+func standing(e *analysis.Entry) string {
 	switch {
-	case e.Contender && e.Hazard != history.Contention && e.Safety.Level == results.Safe:
+	case e.Contender && e.Hazard != history.Contention && e.Safety.Level == analysis.Safe:
 		return "safe, and survives " + string(e.Hazard)
-	case e.Contender && e.Safety.Level == results.Safe:
-		return "safe under " + results.FormatList(history.Essential())
+	case e.Contender && e.Safety.Level == analysis.Safe:
+		return "safe under " + words.List(history.Essential())
 	case e.Contender:
 		return e.Label()
-	case e.Safety.Level == results.Unsafe:
+	case e.Safety.Level == analysis.Unsafe:
 		return "unsafe, so not ranked"
 	case e.Safety.Under(e.Hazard).Verdict == checker.Violation:
 		return "fails under " + string(e.Hazard) + ", so not ranked"

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/atombench/atombench/history"
-	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/internal/analysis"
 )
 
 // Kind says what a chart shows.
@@ -28,7 +28,7 @@ const (
 type Chart struct {
 	Kind Kind
 	// Group is what the chart compares, and nil for Scaling, which spans groups.
-	Group *results.Group
+	Group *analysis.Group
 	// Title says what is drawn, and Caption at which setting and how to read it.
 	Title, Caption string
 
@@ -45,7 +45,7 @@ type drawing interface {
 
 // Of returns a workload's charts. Of a sweep, the first and the last setting are
 // drawn in detail, and the scaling curves cover the rest.
-func Of(a *results.Analysis, palette Palette) ([]Chart, error) {
+func Of(a *analysis.Analysis, palette Palette) ([]Chart, error) {
 	var all []Chart
 	for _, group := range detailed(a) {
 		c := comparison{a, group, palette}
@@ -59,10 +59,10 @@ func Of(a *results.Analysis, palette Palette) ([]Chart, error) {
 }
 
 // detailed picks the two ends of the plain load, and the last setting of each injected hazard.
-func detailed(a *results.Analysis) []*results.Group {
-	var picked []*results.Group
+func detailed(a *analysis.Analysis) []*analysis.Group {
+	var picked []*analysis.Group
 	for _, hazard := range history.Hazards() {
-		groups := slices.DeleteFunc(slices.Concat(a.Groups, a.Injected), func(g *results.Group) bool {
+		groups := slices.DeleteFunc(slices.Concat(a.Groups, a.Injected), func(g *analysis.Group) bool {
 			return g.Hazard != hazard || len(blocks(g.Entries)) == 0
 		})
 		if len(groups) > 1 && hazard == history.Contention {
@@ -77,8 +77,8 @@ func detailed(a *results.Analysis) []*results.Group {
 
 // comparison draws the charts of one group.
 type comparison struct {
-	analysis *results.Analysis
-	group    *results.Group
+	analysis *analysis.Analysis
+	group    *analysis.Group
 	palette  Palette
 }
 
@@ -88,7 +88,7 @@ func (c comparison) chart(kind Kind, subject, key string, d drawing) Chart {
 		Group:   c.group,
 		Title:   c.analysis.Workload.Name + ": " + subject,
 		Caption: c.group.Setting.Label() + ". " + key,
-		name:    string(kind) + " " + c.group.Setting.Along(c.analysis.Swept()),
+		name:    string(kind) + " " + c.group.Along(c.analysis.Swept()),
 		drawing: d,
 	}
 	if hazard := c.group.Hazard; hazard != history.Contention {

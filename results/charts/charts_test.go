@@ -18,8 +18,10 @@ import (
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/reporttest"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
-	"github.com/atombench/atombench/results/internal/reporttest"
 )
 
 // element is a path or a text of an SVG.
@@ -56,7 +58,7 @@ func parse(t rapid.TB, svg string) []element {
 
 func chartsOf(t rapid.TB, run *results.Run) ([]Chart, Palette) {
 	t.Helper()
-	analyses := run.Analyze()
+	analyses := analysis.Of(run)
 	palette := NewPalette(analyses)
 	all, err := Of(analyses[0], palette)
 	if err != nil {
@@ -213,7 +215,7 @@ func TestRivalsNeverLookAlike(t *testing.T) {
 	for i := range 15 {
 		contestants = append(contestants, reporttest.Contestant{Name: fmt.Sprint("recipe-", i)})
 	}
-	palette := NewPalette(reporttest.Run(contestants).Analyze())
+	palette := NewPalette(analysis.Of(reporttest.Run(contestants)))
 	owners := map[look]string{}
 	for _, c := range contestants {
 		l := palette[c.Name]
@@ -223,7 +225,7 @@ func TestRivalsNeverLookAlike(t *testing.T) {
 		}
 		owners[l] = c.Name
 	}
-	if alone := NewPalette(reporttest.Run(contestants[2:3]).Analyze()); alone.Colour("lua") != palette.Colour("lua") {
+	if alone := NewPalette(analysis.Of(reporttest.Run(contestants[2:3]))); alone.Colour("lua") != palette.Colour("lua") {
 		t.Error("the colour of lua depends on its rivals")
 	}
 }
@@ -260,7 +262,7 @@ func TestWriteFiles(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if !slices.ContainsFunc(parse(t, string(svg)), func(e element) bool { return e.Text == results.Printable(f.Title) }) {
+		if !slices.ContainsFunc(parse(t, string(svg)), func(e element) bool { return e.Text == words.Printable(f.Title) }) {
 			t.Errorf("%s lacks its title", f.SVG)
 		}
 		encoded, err := os.ReadFile(f.PNG)

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/internal/words"
 )
 
 // curves is a drawing of lines that are named where they end. Strategies of
@@ -79,7 +79,7 @@ func (d curves) draw(c draw.Canvas) {
 	var names vg.Length
 	for _, p := range d.panels {
 		for _, line := range p.curves {
-			names = max(names, textWidth(results.Printable(line.name), plain(ink)))
+			names = max(names, textWidth(words.Printable(line.name), plain(ink)))
 		}
 	}
 	for i, p := range d.panels {

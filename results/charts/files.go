@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/folder"
 	"github.com/atombench/atombench/results"
 )
 
@@ -28,7 +30,7 @@ func WriteFiles(dir string, run *results.Run) ([]File, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, fmt.Errorf("create the folder for charts: %w", err)
 	}
-	analyses := run.Analyze()
+	analyses := analysis.Of(run)
 	palette := NewPalette(analyses)
 	var files []File
 	var all []Chart
@@ -49,8 +51,8 @@ func WriteFiles(dir string, run *results.Run) ([]File, error) {
 	source := fmt.Sprintf("Measured by atombench on %s, from %s.", run.Server.Label(), run.Machine.Label())
 	for i, c := range all {
 		s := sheet{c, source}
-		writers.Go(func() error { return results.WriteFile(files[i].SVG, s.writeSVG) })
-		writers.Go(func() error { return results.WriteFile(files[i].PNG, s.writePNG) })
+		writers.Go(func() error { return folder.WriteFile(files[i].SVG, s.writeSVG) })
+		writers.Go(func() error { return folder.WriteFile(files[i].PNG, s.writePNG) })
 	}
 	if err := writers.Wait(); err != nil {
 		return nil, err
@@ -63,9 +65,9 @@ type fileNames map[string]bool
 
 var lettersAndDigits = regexp.MustCompile(`[a-z0-9]+`)
 
-func (taken fileNames) claim(words string) string {
+func (taken fileNames) claim(title string) string {
 	const longest = 120
-	base := strings.Join(lettersAndDigits.FindAllString(strings.ToLower(strings.ReplaceAll(words, "µ", "u")), -1), "-")
+	base := strings.Join(lettersAndDigits.FindAllString(strings.ToLower(strings.ReplaceAll(title, "µ", "u")), -1), "-")
 	base = base[:min(len(base), longest)]
 	name := base
 	for n := 2; taken[name]; n++ {

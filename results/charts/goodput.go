@@ -4,7 +4,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/words"
 )
 
 func (c comparison) goodput() Chart {
@@ -32,12 +33,12 @@ func (c comparison) goodput() Chart {
 		axis:      x,
 		rowHeight: 24,
 		winners:   c.group.RepeatsNeeded == 0,
-		figure:    func(e *results.Entry) string { return results.FormatNumber(e.Goodput) },
+		figure:    func(e *analysis.Entry) string { return words.Number(e.Goodput) },
 		mark:      c.drawBar,
 	})
 }
 
-func (c comparison) drawBar(f frame, e *results.Entry, bottom, top vg.Length) {
+func (c comparison) drawBar(f frame, e *analysis.Entry, bottom, top vg.Length) {
 	const inset, whiskerCap = 4.5, 3.5
 	left, right, middle := f.x(0), f.x(e.Goodput), (bottom+top)/2
 	bottom, top = bottom+inset, top-inset
@@ -62,7 +63,7 @@ func drawShape(c draw.Canvas, l look, contender bool, outline []vg.Point) {
 }
 
 // interval is the entry's interval of goodput, or else its goodput twice.
-func interval(e *results.Entry) (low, high float64) {
+func interval(e *analysis.Entry) (low, high float64) {
 	if e.GoodputInterval == nil {
 		return e.Goodput, e.Goodput
 	}

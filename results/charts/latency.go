@@ -10,15 +10,17 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
 )
 
 // distributions holds the latency of each measured entry of a group.
-type distributions map[*results.Entry]*results.Histogram
+type distributions map[*analysis.Entry]*results.Histogram
 
 // latency draws the group's histograms and percentile curves, if it timed anything.
 func (c comparison) latency() ([]Chart, error) {
-	var timed []*results.Entry
+	var timed []*analysis.Entry
 	all := distributions{}
 	for _, e := range c.group.Entries {
 		if !e.Measured() || e.Latency.Count == 0 {
@@ -44,7 +46,7 @@ func (c comparison) histograms(blocks []block, all distributions) Chart {
 	}
 	x := logAxis(float64(low), float64(high), nanoseconds)
 	x.label = "latency (log scale)"
-	bins := map[*results.Entry][]results.Bin{}
+	bins := map[*analysis.Entry][]results.Bin{}
 	for e, histogram := range all {
 		bins[e] = histogram.Bins(time.Duration(math.Ceil(x.min)), time.Duration(x.max), binCount)
 	}
@@ -53,8 +55,8 @@ func (c comparison) histograms(blocks []block, all distributions) Chart {
 		blocks:    blocks,
 		axis:      x,
 		rowHeight: 30,
-		figure:    func(e *results.Entry) string { return results.FormatDuration(e.Latency.P99) },
-		mark: func(f frame, e *results.Entry, bottom, top vg.Length) {
+		figure:    func(e *analysis.Entry) string { return words.Duration(e.Latency.P99) },
+		mark: func(f frame, e *analysis.Entry, bottom, top vg.Length) {
 			bottom, top = bottom+4, top-2
 			drawShape(f.area, c.palette[e.Strategy], e.Contender, skyline(f, bins[e], bottom, top))
 			tick := func(at time.Duration, height vg.Length) {

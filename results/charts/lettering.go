@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/internal/words"
 )
 
 const (
@@ -58,7 +58,7 @@ var notXML = strings.NewReplacer("\uFFFE", "\uFFFD", "\uFFFF", "\uFFFD")
 
 // fit makes any text safe to draw within a width. It cuts from the middle, since related names tend to differ at one end.
 func fit(line string, style text.Style, width vg.Length) string {
-	line = notXML.Replace(results.Printable(line))
+	line = notXML.Replace(words.Printable(line))
 	runes := []rune(line)
 	for keep := min(len(runes), int(width/2)); keep > 0; keep-- {
 		if keep < len(runes) {

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/internal/analysis"
 )
 
 var (
@@ -53,7 +53,7 @@ type Palette map[string]look
 type look struct{ hue, marker int }
 
 // NewPalette gives each name the hue that clashes least with its rivals'.
-func NewPalette(analyses []*results.Analysis) Palette {
+func NewPalette(analyses []*analysis.Analysis) Palette {
 	p := Palette{}
 	for i, hue := range hues {
 		p[hue.family] = look{hue: i}
@@ -68,7 +68,7 @@ func NewPalette(analyses []*results.Analysis) Palette {
 	return p
 }
 
-func (p Palette) freest(name string, analyses []*results.Analysis) look {
+func (p Palette) freest(name string, analyses []*analysis.Analysis) look {
 	clashes := make([]int, len(hues))
 	taken := map[look]bool{}
 	for _, a := range analyses {

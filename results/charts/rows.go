@@ -7,7 +7,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/words"
 )
 
 const (
@@ -23,9 +24,9 @@ type rows struct {
 	// winners sets the front of the group in bold.
 	winners bool
 	// figure is written at the right of a row.
-	figure func(*results.Entry) string
+	figure func(*analysis.Entry) string
 	// mark draws an entry between two heights of the frame.
-	mark func(f frame, e *results.Entry, bottom, top vg.Length)
+	mark func(f frame, e *analysis.Entry, bottom, top vg.Length)
 }
 
 func (r rows) height(Width) vg.Length {
@@ -40,7 +41,7 @@ func (r rows) draw(c draw.Canvas) {
 	var names, figures vg.Length
 	for _, b := range r.blocks {
 		for _, e := range b.entries {
-			names = max(names, textWidth(results.Printable(e.Strategy), bold(ink)))
+			names = max(names, textWidth(words.Printable(e.Strategy), bold(ink)))
 			figures = max(figures, textWidth(r.figure(e), bold(ink)))
 		}
 	}

@@ -6,24 +6,27 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
 	"gonum.org/v1/plot"
 
 	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
 )
 
 // sweep is the groups that differ along one axis only.
 type sweep struct {
-	axis results.Axis
+	axis analysis.Axis
 	// held words the other swept axes' settings.
 	held   string
-	groups []*results.Group
+	groups []*analysis.Group
 }
 
 // scaling draws goodput and p99 along the axis with the most settings, once for
 // each setting of the others, so that every cell is on one curve. Each other
 // axis is drawn once, with the rest at their last setting.
-func scaling(a *results.Analysis, palette Palette) []Chart {
+func scaling(a *analysis.Analysis, palette Palette) []Chart {
 	var byAxis [][]sweep
 	for _, axis := range a.Swept() {
 		if along := sweeps(a, axis); len(along) > 0 {
@@ -43,36 +46,26 @@ func scaling(a *results.Analysis, palette Palette) []Chart {
 	return all
 }
 
-func sweeps(a *results.Analysis, axis results.Axis) []sweep {
-	others := slices.DeleteFunc(a.Swept(), func(other results.Axis) bool { return other == axis })
-	var all []sweep
-	for _, g := range a.Groups {
-		if len(blocks(g.Entries)) == 0 {
-			continue
-		}
-		held := g.Setting.Along(others)
-		i := slices.IndexFunc(all, func(s sweep) bool { return s.held == held })
-		if i < 0 {
-			i, all = len(all), append(all, sweep{axis: axis, held: held})
-		}
-		all[i].groups = append(all[i].groups, g)
-	}
-	for _, s := range all {
-		slices.SortStableFunc(s.groups, func(a, b *results.Group) int { return cmp.Compare(s.rank(a), s.rank(b)) })
-	}
-	return slices.DeleteFunc(all, func(s sweep) bool { return len(s.groups) < 2 })
+func sweeps(a *analysis.Analysis, axis analysis.Axis) []sweep {
+	others := slices.DeleteFunc(a.Swept(), func(other analysis.Axis) bool { return other == axis })
+	drawn := lo.Filter(a.Groups, func(g *analysis.Group, _ int) bool { return len(blocks(g.Entries)) > 0 })
+	return lo.FilterMap(lo.PartitionBy(drawn, func(g *analysis.Group) string { return g.Along(others) }), func(groups []*analysis.Group, _ int) (sweep, bool) {
+		s := sweep{axis: axis, held: groups[0].Along(others), groups: groups}
+		slices.SortStableFunc(s.groups, func(a, b *analysis.Group) int { return cmp.Compare(s.rank(a), s.rank(b)) })
+		return s, len(groups) > 1
+	})
 }
 
 // rank orders the groups. A rate of 0 is full speed, so it comes last.
-func (s sweep) rank(g *results.Group) int64 {
-	if s.axis == results.Rate && g.Setting.Rate == 0 {
+func (s sweep) rank(g *analysis.Group) int64 {
+	if s.axis == analysis.Rate && g.Setting.Rate == 0 {
 		return math.MaxInt64
 	}
 	return s.axis.Of(g.Setting)
 }
 
 func (s sweep) goodput(w results.Workload, palette Palette) Chart {
-	d := s.curves(palette, func(e *results.Entry) point {
+	d := s.curves(palette, func(e *analysis.Entry) point {
 		low, high := interval(e)
 		return point{y: e.Goodput, low: low, high: high}
 	})
@@ -80,7 +73,7 @@ func (s sweep) goodput(w results.Workload, palette Palette) Chart {
 	d.y = linearAxis(high, compact)
 	key := fmt.Sprintf("Median %s a second%s.", w.Unit, s.trend())
 	// A linear axis would flatten every setting but the fastest.
-	if slices.ContainsFunc(s.groups, func(g *results.Group) bool { return fastest(g) < high/10 }) {
+	if slices.ContainsFunc(s.groups, func(g *analysis.Group) bool { return fastest(g) < high/10 }) {
 		d.y = logAxis(low, high, compact)
 		key += " The vertical scale is logarithmic."
 	}
@@ -93,7 +86,7 @@ func (s sweep) trend() string {
 	var courses []string
 	for _, end := range last.Entries {
 		if start := first.Entry(end.Strategy); end.Contender && start != nil && start.Contender {
-			courses = append(courses, fmt.Sprintf("%s goes from %s to %s", end.Strategy, results.FormatNumber(start.Goodput), results.FormatNumber(end.Goodput)))
+			courses = append(courses, fmt.Sprintf("%s goes from %s to %s", end.Strategy, words.Number(start.Goodput), words.Number(end.Goodput)))
 		}
 	}
 	if len(courses) == 0 {
@@ -102,15 +95,15 @@ func (s sweep) trend() string {
 	if len(courses) > 2 {
 		courses = []string{courses[0], courses[len(courses)-1]}
 	}
-	return ": " + results.FormatList(courses)
+	return ": " + words.List(courses)
 }
 
-func fastest(g *results.Group) float64 {
-	return slices.MaxFunc(g.Entries, func(a, b *results.Entry) int { return cmp.Compare(a.Goodput, b.Goodput) }).Goodput
+func fastest(g *analysis.Group) float64 {
+	return slices.MaxFunc(g.Entries, func(a, b *analysis.Entry) int { return cmp.Compare(a.Goodput, b.Goodput) }).Goodput
 }
 
 func (s sweep) tail(w results.Workload, palette Palette) Chart {
-	d := s.curves(palette, func(e *results.Entry) point { return exact(0, float64(e.Latency.P99)) })
+	d := s.curves(palette, func(e *analysis.Entry) point { return exact(0, float64(e.Latency.P99)) })
 	low, high := d.span()
 	d.y = logAxis(low, high, nanoseconds)
 	return s.chart(w, "p99 latency", "Lower is better. The vertical scale is logarithmic.", d)
@@ -126,9 +119,9 @@ func (s sweep) chart(w results.Workload, measure, key string, d curves) Chart {
 
 // curves has a line for each strategy. One that contends at some settings only,
 // being undecided at the others, has its points in two panels.
-func (s sweep) curves(palette Palette, measure func(*results.Entry) point) curves {
+func (s sweep) curves(palette Palette, measure func(*analysis.Entry) point) curves {
 	d := curves{x: s.horizontal(), marked: true}
-	var entries []*results.Entry
+	var entries []*analysis.Entry
 	place := map[*results.Cell]float64{}
 	for i, g := range s.groups {
 		for _, e := range g.Entries {
@@ -155,7 +148,7 @@ func (s sweep) curves(palette Palette, measure func(*results.Entry) point) curve
 }
 
 func (s sweep) contends(strategy string) bool {
-	return slices.ContainsFunc(s.groups, func(g *results.Group) bool {
+	return slices.ContainsFunc(s.groups, func(g *analysis.Group) bool {
 		e := g.Entry(strategy)
 		return e != nil && e.Contender
 	})
@@ -163,7 +156,7 @@ func (s sweep) contends(strategy string) bool {
 
 // horizontal has a tick for each group: on a log scale, or evenly spaced where one setting is zero.
 func (s sweep) horizontal() axis {
-	x := axis{log: !slices.ContainsFunc(s.groups, func(g *results.Group) bool { return s.axis.Of(g.Setting) == 0 })}
+	x := axis{log: !slices.ContainsFunc(s.groups, func(g *analysis.Group) bool { return s.axis.Of(g.Setting) == 0 })}
 	for i, g := range s.groups {
 		tick := plot.Tick{Value: float64(i), Label: s.label(g)}
 		if x.log {
@@ -179,14 +172,14 @@ func (s sweep) horizontal() axis {
 	return x
 }
 
-func (s sweep) label(g *results.Group) string {
+func (s sweep) label(g *analysis.Group) string {
 	switch value := s.axis.Of(g.Setting); {
-	case value == 0 && s.axis == results.Rate:
+	case value == 0 && s.axis == analysis.Rate:
 		return "full"
-	case value > 0 && s.axis == results.RTT:
+	case value > 0 && s.axis == analysis.RTT:
 		return nanoseconds(float64(value))
 	case value < 10_000:
-		return results.FormatCount(value)
+		return words.Count(value)
 	default:
 		return compact(float64(value))
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/atombench/atombench/internal/stats"
 	"github.com/atombench/atombench/results"
 )
 
@@ -59,7 +60,7 @@ func (p pair) machine(cost measure) float64 {
 	if !p.calibrated() {
 		return 1
 	}
-	return results.Median(calibration(p.after, cost)) / results.Median(calibration(p.before, cost))
+	return stats.Median(calibration(p.after, cost)) / stats.Median(calibration(p.before, cost))
 }
 
 // steadied returns each repeat's cost as it would have been, had the machine kept its median speed throughout that run.
@@ -68,7 +69,7 @@ func (p pair) steadied(cost measure) (before, after []float64) {
 		costs := cell.Sample(cost)
 		if p.calibrated() {
 			passes := calibration(cell, cost)
-			usual := results.Median(passes)
+			usual := stats.Median(passes)
 			for i := range costs {
 				costs[i] *= usual / passes[i]
 			}

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
 )
 
@@ -70,8 +73,8 @@ type comparison struct {
 // Runs compares a new run with an old one. maxSlowdown is the loss of speed to
 // tolerate: 0.2 for 20%. The error says why two runs cannot be compared.
 func Runs(before, after *results.Run, maxSlowdown float64) (*Report, error) {
-	before, bareBefore := before.WithTrafficOf(after)
-	after, bareAfter := after.WithTrafficOf(before)
+	before, bareBefore := withTrafficOf(before, after)
+	after, bareAfter := withTrafficOf(after, before)
 	if err := compatible(before, after); err != nil {
 		return nil, fmt.Errorf("the runs cannot be compared: %w", err)
 	}
@@ -80,7 +83,7 @@ func Runs(before, after *results.Run, maxSlowdown float64) (*Report, error) {
 		before: before, after: after,
 	}
 	if bare := bareBefore + bareAfter; bare > 0 {
-		c.note("One run records no distribution or other traffic for %s, so it was taken to be the other's.", results.Plural(bare, "cell"))
+		c.note("One run records no distribution or other traffic for %s, so it was taken to be the other's.", words.Plural(bare, "cell"))
 	}
 	c.noteCircumstances()
 	c.noteContradictions("old", before)
@@ -103,9 +106,9 @@ func compatible(before, after *results.Run) error {
 	case len(was) == 0:
 		return errors.New("the old one has no results")
 	case len(is) > 0 && !slices.ContainsFunc(was, func(name string) bool { return slices.Contains(is, name) }):
-		return fmt.Errorf("they share no workload: the old one has %s, the new one %s", results.FormatList(was), results.FormatList(is))
+		return fmt.Errorf("they share no workload: the old one has %s, the new one %s", words.List(was), words.List(is))
 	case max(before.Merged, 1) != max(after.Merged, 1):
-		return fmt.Errorf("the old one has the load of %s, the new one of %d", results.Plural(max(before.Merged, 1), "generator"), max(after.Merged, 1))
+		return fmt.Errorf("the old one has the load of %s, the new one of %d", words.Plural(max(before.Merged, 1), "generator"), max(after.Merged, 1))
 	case before.Server.Primaries != after.Server.Primaries:
 		return fmt.Errorf("the old one ran on %s, the new one on %s", before.Server.Label(), after.Server.Label())
 	}
@@ -127,11 +130,7 @@ func compatible(before, after *results.Run) error {
 }
 
 func workloads(run *results.Run) []string {
-	var names []string
-	for _, a := range run.Analyze() {
-		names = append(names, a.Workload.Name)
-	}
-	return names
+	return lo.UniqMap(run.Findings(), func(f results.Finding, _ int) string { return f.Workload })
 }
 
 func (c *comparison) noteCircumstances() {
@@ -142,7 +141,7 @@ func (c *comparison) noteCircumstances() {
 		c.note("The machines differ: %s, then %s.", was, is)
 	}
 	if was, is := c.before.Bounds, c.after.Bounds; was != nil && is != nil && was.Preemptions != is.Preemptions {
-		c.note("Exploration allowed %s, then %d, which can change a verdict by itself.", results.Plural(was.Preemptions, "preemption"), is.Preemptions)
+		c.note("Exploration allowed %s, then %d, which can change a verdict by itself.", words.Plural(was.Preemptions, "preemption"), is.Preemptions)
 	}
 	if c.before.Stopped != "" {
 		c.undecided("The old run stopped early, so it is no full baseline: %s.", c.before.Stopped)

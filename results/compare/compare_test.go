@@ -13,9 +13,9 @@ import (
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/reporttest"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/results/compare"
-	"github.com/atombench/atombench/results/internal/reporttest"
 )
 
 // The cells and explorations of baseline.
@@ -73,6 +73,7 @@ func TestGate(t *testing.T) {
 		cell := &r.Cells[lua]
 		cell.OK, cell.Refused, cell.Retries, cell.RoundTrips = 2*holds, 2000-2*holds, retries, 2000+holds*(release-1)+retries
 		cell.LatencyByOp = map[string]results.Latency{"acquire": {Count: 2000 - holds}, "release": {Count: holds}}
+		cell.Outcomes = map[string]int64{"acquire ok": holds, "acquire refused": 2000 - 2*holds, "release ok": holds}
 		cell.FewestRoundTrips = map[string]int64{"acquire ok": 1, "acquire refused": 1, "release ok": release}
 		cell.Derive()
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
 )
 
@@ -30,7 +31,7 @@ func (c *comparison) judgeRoundTrips(p pair) {
 	}
 	was, is := p.before.RoundTripsPerOp, p.after.RoundTripsPerOp
 	if rises := c.longerPaths(p); len(rises) > 0 {
-		c.regress(p.place(), KindRoundTrips, "the fewest round trips rose "+results.FormatList(rises)+".")
+		c.regress(p.place(), KindRoundTrips, "the fewest round trips rose "+words.List(rises)+".")
 	} else if is > p.mostRoundTrips() {
 		c.regress(p.place(), KindRoundTrips, fmt.Sprintf("round trips an operation rose from %.3f to %.3f.", was, is))
 	}
@@ -44,30 +45,13 @@ func (c *comparison) longerPaths(p pair) (rises []string) {
 			continue
 		}
 		rise := fmt.Sprintf("from %d to %d for %q", was, is, path)
-		if seen := timesSeen(p.after, path); seen >= min(p.after.Retries+enoughUnretried, enoughContended) {
+		if p.after.Outcomes[path] >= min(p.after.Retries+enoughUnretried, enoughContended) {
 			rises = append(rises, rise)
 		} else {
 			c.note("%s: the fewest round trips rose %s, an outcome too rare to judge by.", p.place(), rise)
 		}
 	}
 	return rises
-}
-
-// timesSeen is the least number of times that an operation had an outcome. A cell counts each of the two, but not their pairs.
-func timesSeen(cell *results.Cell, path string) int64 {
-	op, outcome, _ := strings.Cut(path, " ")
-	totals := map[string]int64{history.OK.String(): cell.OK, history.Refused.String(): cell.Refused}
-	ofOp, ofOutcome := cell.LatencyByOp[op].Count-cell.Failed-cell.Unknown, totals[outcome]
-	for other := range cell.FewestRoundTrips {
-		switch otherOp, otherOutcome, _ := strings.Cut(other, " "); {
-		case other == path:
-		case otherOp == op:
-			ofOp -= totals[otherOutcome]
-		case otherOutcome == outcome:
-			ofOutcome -= cell.LatencyByOp[otherOp].Count
-		}
-	}
-	return max(ofOp, ofOutcome)
 }
 
 // mostRoundTrips is what round_trips_per_op may come to with the code unchanged. Retries, or a mix that is not recorded, leave no limit.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/atombench/atombench/internal/stats"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
 )
 
@@ -53,7 +55,7 @@ func (c *comparison) judgeSpeeds(pairs []pair) {
 			continue
 		}
 		cell := p.unjudged()
-		if results.SmallestPValue(len(p.before.Repeats), len(p.after.Repeats))/2 > c.Alpha {
+		if stats.SmallestPValue(len(p.before.Repeats), len(p.after.Repeats))/2 > c.Alpha {
 			unjudged++
 		} else {
 			c.judgeSpeed(p, &cell)
@@ -66,23 +68,23 @@ func (c *comparison) judgeSpeeds(pairs []pair) {
 			machine = append(machine, 1/p.machine(timePerSuccess))
 		}
 	}
-	c.MachineSpeed = results.Median(machine)
+	c.MachineSpeed = stats.Median(machine)
 	if len(resized) > 0 {
 		c.undecided("The speed of %s cannot be compared, because the repeats differ in size: %s ran with %s.",
-			results.Plural(len(resized), "cell"), resized[0].before.Name(), resized[0].before.SizeDifference(resized[0].after))
+			words.Plural(len(resized), "cell"), resized[0].before.Name(), resized[0].before.SizeDifference(resized[0].after))
 	}
 	if unjudged > 0 {
-		c.RepeatsNeeded = results.RepeatsNeeded(2 * c.Alpha)
-		c.undecided("Too few repeats to judge the speed of %s: %d comparisons need --repeat %d or more in both runs.", results.Plural(unjudged, "cell"), tests, c.RepeatsNeeded)
+		c.RepeatsNeeded = stats.RepeatsNeeded(2 * c.Alpha)
+		c.undecided("Too few repeats to judge the speed of %s: %d comparisons need --repeat %d or more in both runs.", words.Plural(unjudged, "cell"), tests, c.RepeatsNeeded)
 	} else if uncalibrated > 0 {
-		c.note("Without a calibration load, the speed of %s was compared as measured.", results.Plural(uncalibrated, "cell"))
+		c.note("Without a calibration load, the speed of %s was compared as measured.", words.Plural(uncalibrated, "cell"))
 	}
 }
 
 // unjudged has the pair's figures, as measured.
 func (p pair) unjudged() Cell {
 	measured := func(m measure) Change {
-		return Change{Old: results.Median(p.before.Sample(m)), New: results.Median(p.after.Sample(m)), P: 1}
+		return Change{Old: stats.Median(p.before.Sample(m)), New: stats.Median(p.after.Sample(m)), P: 1}
 	}
 	return Cell{
 		Subject: p.after.Subject, Setting: p.after.Setting, Verdict: Undecided,
@@ -98,24 +100,24 @@ func (c *comparison) judgeSpeed(p pair, cell *Cell) {
 	if cell.Goodput.Regressed {
 		cell.Verdict = Regression
 		c.regress(p.place(), KindGoodput, fmt.Sprintf("goodput went from %s to %s a second, a slowdown of %s after allowing for the machine.",
-			results.FormatNumber(cell.Goodput.Old), results.FormatNumber(cell.Goodput.New), results.FormatPercent(cell.Goodput.Slowdown)))
+			words.Number(cell.Goodput.Old), words.Number(cell.Goodput.New), words.Percent(cell.Goodput.Slowdown)))
 	}
 	if cell.P99.Regressed {
 		cell.Verdict = Regression
 		c.regress(p.place(), KindP99, fmt.Sprintf("p99 went from %s to %s, a slowdown of %s after allowing for the machine.",
-			nanoseconds(cell.P99.Old), nanoseconds(cell.P99.New), results.FormatPercent(cell.P99.Slowdown)))
+			nanoseconds(cell.P99.Old), nanoseconds(cell.P99.New), words.Percent(cell.P99.Slowdown)))
 	}
 }
 
 // test judges a measure as a cost that has been freed of the machine's part.
 func (c *comparison) test(p pair, change *Change, cost measure, explained leeway) {
 	was, is := p.steadied(cost)
-	ratio := results.Median(is) / results.Median(was)
+	ratio := stats.Median(is) / stats.Median(was)
 	allowed := min(max(ratio, explained.least), explained.most)
 	for i := range is {
 		is[i] /= allowed
 	}
-	change.Slowdown, change.P = ratio/allowed-1, results.PValue(was, is)/2
+	change.Slowdown, change.P = ratio/allowed-1, stats.PValue(was, is)/2
 	change.Significant = change.P <= c.Alpha
 	change.Regressed = change.Significant && change.Slowdown > c.MaxSlowdown
 }

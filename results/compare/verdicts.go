@@ -5,6 +5,7 @@ import (
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
 )
 
@@ -54,7 +55,7 @@ func (c *comparison) judgeVerdicts() (passed []pair) {
 		delete(explorations, before.Subject)
 	}
 	if len(cells)+len(explorations) > 0 {
-		c.note("New, with nothing to compare to: %s and %s.", results.Plural(len(cells), "cell"), results.Plural(len(explorations), "exploration"))
+		c.note("New, with nothing to compare to: %s and %s.", words.Plural(len(cells), "cell"), words.Plural(len(explorations), "exploration"))
 	}
 	if standing := c.after.Standing(); len(standing.Broken) > 0 && len(c.Regressions) == 0 {
 		c.note("The new run has broken claims that are no regression: %s", standing.Broken[0])
@@ -88,7 +89,7 @@ func (c *comparison) judge(at place, was checker.Verdict, is checker.Result) {
 		change += " (" + is.Harm + ")"
 	}
 	if change += "."; is.Explanation != "" && is.Verdict != checker.Pass {
-		change += " " + results.Sentence(is.Explanation)
+		change += " " + words.Sentence(is.Explanation)
 	}
 	if was != checker.Skipped {
 		c.Verdicts++
@@ -109,8 +110,7 @@ func (c *comparison) judge(at place, was checker.Verdict, is checker.Result) {
 // chance. One that the old run had reason to expect is no regression, but it
 // never passes where it breaks a claim: two bugs can do the same harm.
 func (c *comparison) judgeViolation(at place, before, after *results.Cell) {
-	subject := after.Subject
-	subject.Hazard = after.Charged()
+	subject := after.ChargedSubject()
 	claimed := c.before.Claims(subject) || c.after.Claims(subject)
 	switch {
 	case before.Verdict == checker.Violation && (before.Charged() == subject.Hazard || !claimed):

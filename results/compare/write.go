@@ -8,8 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/history"
-	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results/internal/layout"
 )
 
@@ -39,14 +41,14 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 }
 
 func (r *Report) answer(doc layout.Document) {
-	doc.Heading(2, map[Verdict]string{Pass: "No regression", Regression: results.Plural(len(r.Regressions), "regression"), Undecided: "Undecided"}[r.Verdict])
+	doc.Heading(2, map[Verdict]string{Pass: "No regression", Regression: words.Plural(len(r.Regressions), "regression"), Undecided: "Undecided"}[r.Verdict])
 	var sentences []string
 	for _, finding := range r.Regressions {
 		sentences = append(sentences, finding.Message)
 	}
 	doc.List(append(sentences, r.Undecided...))
 	judged := slices.DeleteFunc(slices.Clone(r.Cells), func(c Cell) bool { return c.Verdict == Undecided })
-	doc.Paragraph(fmt.Sprintf("Compared %s, and the speed of %s that passed in both runs.", results.Plural(r.Verdicts, "verdict"), results.Plural(len(judged), "cell")))
+	doc.Paragraph(fmt.Sprintf("Compared %s, and the speed of %s that passed in both runs.", words.Plural(r.Verdicts, "verdict"), words.Plural(len(judged), "cell")))
 }
 
 func (r *Report) notes(doc layout.Document) {
@@ -60,32 +62,27 @@ func (r *Report) speeds(doc layout.Document) {
 	if len(r.Cells) == 0 {
 		return
 	}
-	var captions []string
-	rows := map[string][][]layout.Cell{}
-	for _, cell := range r.Cells {
-		caption := cell.Label()
-		if cell.Hazard != history.Contention {
-			caption += ", with " + string(cell.Hazard) + " injected"
-		}
-		if rows[caption] == nil {
-			captions = append(captions, caption)
-		}
-		rows[caption] = append(rows[caption], cell.row())
-	}
 	doc.Heading(2, "Speed")
-	for _, caption := range captions {
-		doc.Heading(3, caption)
-		doc.Table(layout.Table{Rows: rows[caption], Columns: slices.Concat(
+	for _, cells := range lo.PartitionBy(r.Cells, Cell.caption) {
+		doc.Heading(3, cells[0].caption())
+		doc.Table(layout.Table{Rows: lo.Map(cells, func(c Cell, _ int) []layout.Cell { return c.row() }), Columns: slices.Concat(
 			layout.Columns(layout.Words, "strategy"),
 			layout.Columns(layout.Figures, "old/s", "new/s", "slowdown", "old p99", "new p99", "slowdown", "trips"),
 			layout.Columns(layout.Words, "speed"))})
 	}
 	legend := fmt.Sprintf("Goodput and p99 are medians as measured. A slowdown allows for the machine, and fails the gate when it is both significant and over %s; ~ is no significant change.",
-		results.FormatPercent(r.MaxSlowdown))
+		words.Percent(r.MaxSlowdown))
 	if r.MachineSpeed > 0 {
-		legend += fmt.Sprintf(" By the calibration load, the new run's machine had %s of the old one's speed.", results.FormatPercent(r.MachineSpeed))
+		legend += fmt.Sprintf(" By the calibration load, the new run's machine had %s of the old one's speed.", words.Percent(r.MachineSpeed))
 	}
 	doc.Paragraph(legend)
+}
+
+func (c Cell) caption() string {
+	if c.Hazard == history.Contention {
+		return c.Label()
+	}
+	return c.Label() + ", with " + string(c.Hazard) + " injected"
 }
 
 func (c Cell) row() []layout.Cell {
@@ -99,7 +96,7 @@ func (c Cell) row() []layout.Cell {
 		Undecided:  {Text: "undecided", Tone: layout.Doubtful},
 	}[c.Verdict]
 	return append(layout.Cells(c.Name(),
-		results.FormatNumber(c.Goodput.Old), results.FormatNumber(c.Goodput.New), c.label(c.Goodput),
+		words.Number(c.Goodput.Old), words.Number(c.Goodput.New), c.label(c.Goodput),
 		nanoseconds(c.P99.Old), nanoseconds(c.P99.New), c.label(c.P99), trips), verdict)
 }
 
@@ -118,5 +115,5 @@ func nanoseconds(ns float64) string {
 	if ns == 0 {
 		return ""
 	}
-	return strings.ReplaceAll(results.FormatDuration(time.Duration(ns)), " ", "")
+	return strings.ReplaceAll(words.Duration(time.Duration(ns)), " ", "")
 }

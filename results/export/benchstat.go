@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/perf/benchfmt"
 
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
 )
 
@@ -21,7 +22,7 @@ func WriteBenchstat(w io.Writer, run *results.Run) error {
 	}
 	var config []benchfmt.Config
 	for _, f := range []field{{"goos", run.Machine.OS}, {"goarch", run.Machine.Arch}, {"cpu", run.Machine.CPU}, {"server", run.Server.Label()}} {
-		config = append(config, benchfmt.Config{Key: f.name, Value: []byte(results.Printable(f.value)), File: true})
+		config = append(config, benchfmt.Config{Key: f.name, Value: []byte(words.Printable(f.value)), File: true})
 	}
 	for i := range run.Cells {
 		cell := &run.Cells[i]

@@ -8,8 +8,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/results/internal/prose"
 )
 
 // field is one column of one row.
@@ -24,13 +29,9 @@ func WriteCSV(w io.Writer, run *results.Run) error {
 			rows = append(rows, explorationFields(&run.Explorations[i]))
 		}
 	} else {
-		analyses := map[string]*results.Analysis{}
-		for _, a := range run.Analyze() {
-			analyses[a.Workload.Name] = a
-		}
-		for i := range run.Cells {
-			cell := &run.Cells[i]
-			rows = append(rows, cellFields(cell, analyses[cell.Workload].Safety(cell.Strategy)))
+		safeties := lo.KeyBy(analysis.Safeties(run), func(s *analysis.Safety) string { return s.Findings[0].Name() })
+		for i, cell := range run.Cells {
+			rows = append(rows, cellFields(&run.Cells[i], safeties[cell.Name()]))
 		}
 		header = rows[0]
 	}
@@ -45,37 +46,30 @@ func WriteCSV(w io.Writer, run *results.Run) error {
 }
 
 func subjectFields(s results.Subject) []field {
-	return []field{words("workload", s.Workload), words("strategy", s.Strategy), words("hazard", s.Hazard)}
+	return []field{plain("workload", s.Workload), plain("strategy", s.Strategy), plain("hazard", s.Hazard)}
 }
 
 func explorationFields(e *results.Exploration) []field {
 	return append(subjectFields(e.Subject),
-		words("verdict", e.Verdict), whole("schedules", e.Schedules), words("harm", e.Harm), words("explanation", e.Explanation))
+		plain("verdict", e.Verdict), whole("schedules", e.Schedules), plain("harm", e.Harm), plain("explanation", e.Explanation))
 }
 
-func cellFields(c *results.Cell, safety *results.Safety) []field {
-	fields := append(subjectFields(c.Subject), words("verdict", c.Verdict),
+func cellFields(c *results.Cell, safety *analysis.Safety) []field {
+	fields := append(subjectFields(c.Subject), plain("verdict", c.Verdict),
 		whole("clients", c.Clients), whole("connections", c.Connections), whole("keys", c.Keys), whole("rtt_ns", c.RTT), whole("rate", c.Rate),
-		words("distribution", c.Distribution), decimal("reads", c.Reads), whole("lease_ns", c.Lease), whole("hold_ns", c.Hold),
+		plain("distribution", c.Distribution), decimal("reads", c.Reads), whole("lease_ns", c.Lease), whole("hold_ns", c.Hold),
 		whole("limit", c.Limit), whole("window_ns", c.Window), decimal("hazard_rate", c.HazardRate))
 	fields = append(fields, known(c.Measured(), measuredFields(c)...)...)
-	fields = append(fields, words("harm", c.Harm), words("damage", results.FormatDamage(c.Damage)),
-		words("explanation", c.Explanation), words("charged_to", c.ChargedTo), words("safety", safety.Label()))
+	fields = append(fields, plain("harm", c.Harm), plain("damage", prose.Damage(c.Damage)),
+		plain("explanation", c.Explanation), plain("charged_to", c.ChargedTo), plain("safety", safety.Label()))
 	for _, hazard := range history.Hazards() {
-		fields = append(fields, words("under_"+strings.ReplaceAll(string(hazard), "-", "_"), safety.Under(hazard).Verdict))
+		fields = append(fields, plain("under_"+strings.ReplaceAll(string(hazard), "-", "_"), safety.Under(hazard).Verdict))
 	}
 	return fields
 }
 
 func measuredFields(c *results.Cell) []field {
-	var interval results.Interval
-	if c.GoodputInterval != nil {
-		interval = *c.GoodputInterval
-	}
-	var wait results.Latency
-	if c.Wait != nil {
-		wait = *c.Wait
-	}
+	interval, wait := lo.FromPtr(c.GoodputInterval), lo.FromPtr(c.Wait)
 	fields := []field{whole("ops", c.Ops), whole("checked_ops", c.CheckedOps), whole("repeats", len(c.Repeats)),
 		decimal("ops_per_sec", c.OpsPerSec), decimal("goodput", c.Goodput)}
 	fields = append(fields, known(c.GoodputInterval != nil, decimal("goodput_low", interval.Low), decimal("goodput_high", interval.High))...)
@@ -84,13 +78,13 @@ func measuredFields(c *results.Cell) []field {
 	fields = append(fields, whole("max_ns", c.Latency.Max))
 	fields = append(fields, known(c.Counted(),
 		whole("ok", c.OK), whole("refused", c.Refused), whole("failed", c.Failed), whole("unknown", c.Unknown), whole("injected", c.Injected))...)
-	fields = append(fields, words("errors", results.FormatErrors(c.Errors)), decimal("round_trips_per_op", c.RoundTripsPerOp))
+	fields = append(fields, plain("errors", words.Tally(c.Errors)), decimal("round_trips_per_op", c.RoundTripsPerOp))
 	fields = append(fields, known(c.Counted(), decimal("retries_per_op", c.RetriesPerOp), decimal("attempts_per_success", c.AttemptsPerSuccess),
 		decimal("commands_per_op", c.CommandsPerOp), decimal("bytes_per_op", c.BytesPerOp), whole("client_cpu_per_op_ns", c.ClientCPUPerOp))...)
 	fields = append(fields, known(c.ServerCPUPerOp > 0, whole("server_cpu_per_op_ns", c.ServerCPUPerOp))...)
 	fields = append(fields, known(c.Wait != nil, whole("wait_p50_ns", wait.P50), whole("wait_p99_ns", wait.P99), decimal("fairness", c.Fairness))...)
-	fields = append(fields, known(c.RateHeld != nil, field{"rate_held", strconv.FormatBool(c.RateHeld != nil && *c.RateHeld)})...)
-	return append(fields, words("limited_by", c.LimitedBy))
+	fields = append(fields, known(c.RateHeld != nil, field{"rate_held", strconv.FormatBool(lo.FromPtr(c.RateHeld))})...)
+	return append(fields, plain("limited_by", c.LimitedBy))
 }
 
 // known blanks what was not measured, which a zero would misstate.
@@ -103,9 +97,9 @@ func known(measured bool, fields ...field) []field {
 	return fields
 }
 
-// words puts an apostrophe before what a spreadsheet would run as a formula.
-func words[S ~string](name string, value S) field {
-	text := results.Printable(string(value))
+// plain puts an apostrophe before what a spreadsheet would run as a formula.
+func plain[S ~string](name string, value S) field {
+	text := words.Printable(string(value))
 	if trimmed := strings.TrimSpace(text); trimmed != "" && strings.ContainsRune("=+-@＝＋－＠", []rune(trimmed)[0]) {
 		text = "'" + text
 	}

@@ -15,9 +15,9 @@ import (
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/reporttest"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/results/export"
-	"github.com/atombench/atombench/results/internal/reporttest"
 )
 
 const formula = `=HYPERLINK("x", "y"),` + "\n"

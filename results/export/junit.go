@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
 )
 
@@ -52,9 +53,7 @@ func WriteJUnit(w io.Writer, run *results.Run) error {
 	report := junitReport{junitTally: junitTally{Name: "atombench"}}
 	for i := range run.Cells {
 		cell := &run.Cells[i]
-		charged := cell.Subject
-		charged.Hazard = cell.Charged()
-		binding := run.Claims(charged) || (cell.Verdict == checker.Undecided && cell.Erred())
+		binding := run.Claims(cell.ChargedSubject()) || (cell.Verdict == checker.Undecided && cell.Erred())
 		c := newCase(cell.Subject, "load, "+cell.Label(), cell.Result, binding, clash(cell.Counterexample))
 		c.Seconds = float64(cell.Busy.Milliseconds()) / 1000
 		report.add(cell.Workload, c)
@@ -64,7 +63,7 @@ func WriteJUnit(w io.Writer, run *results.Run) error {
 	}
 	// A run can be undecided with no case to show for it, as when it stopped early.
 	if standing := run.Standing(); standing.Verdict == checker.Undecided && report.Errors == 0 {
-		report.add("run", junitCase{Class: "run", Name: "completed", Error: &junitMessage{Message: results.Printable(strings.Join(standing.Undecided, " "))}})
+		report.add("run", junitCase{Class: "run", Name: "completed", Error: &junitMessage{Message: words.Printable(strings.Join(standing.Undecided, " "))}})
 	}
 	document, err := xml.MarshalIndent(report, "", "  ")
 	if err == nil {
@@ -75,14 +74,14 @@ func WriteJUnit(w io.Writer, run *results.Run) error {
 
 func newCase(subject results.Subject, how string, result checker.Result, binding bool, detail []string) junitCase {
 	c := junitCase{
-		Class: results.Printable(subject.Workload + "." + subject.Strategy),
-		Name:  results.Printable(fmt.Sprintf("%s under %s (%s)", subject.Name(), subject.Hazard, how)),
+		Class: words.Printable(subject.Workload + "." + subject.Strategy),
+		Name:  words.Printable(fmt.Sprintf("%s under %s (%s)", subject.Name(), subject.Hazard, how)),
 	}
 	for i, line := range detail {
-		detail[i] = results.Printable(line)
+		detail[i] = words.Printable(line)
 	}
 	grounds := slices.DeleteFunc([]string{string(result.Verdict), result.Harm, result.Explanation}, func(s string) bool { return s == "" })
-	message := &junitMessage{results.Printable(strings.Join(grounds, ": ")), strings.Join(detail, "\n")}
+	message := &junitMessage{words.Printable(strings.Join(grounds, ": ")), strings.Join(detail, "\n")}
 	switch {
 	case result.Verdict == checker.Pass:
 	case result.Verdict == checker.Skipped:
@@ -99,7 +98,7 @@ func newCase(subject results.Subject, how string, result checker.Result, binding
 }
 
 func (r *junitReport) add(suite string, c junitCase) {
-	suite = results.Printable(suite)
+	suite = words.Printable(suite)
 	i := slices.IndexFunc(r.Suites, func(s *junitSuite) bool { return s.Name == suite })
 	if i < 0 {
 		i, r.Suites = len(r.Suites), append(r.Suites, &junitSuite{junitTally: junitTally{Name: suite}})

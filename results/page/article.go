@@ -5,8 +5,11 @@ import (
 	"slices"
 
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/results/charts"
+	"github.com/atombench/atombench/results/internal/prose"
 )
 
 // article is what the templates read.
@@ -19,7 +22,7 @@ type article struct {
 
 // chapter is one workload's part of every section.
 type chapter struct {
-	*results.Analysis
+	*analysis.Analysis
 	Rows []row
 	// Drawn are the comparisons with charts, and Listed the others.
 	Drawn, Listed []comparison
@@ -32,12 +35,12 @@ type chapter struct {
 
 func newArticle(run *results.Run) (*article, error) {
 	a := &article{Run: run, Standing: run.Standing()}
-	analyses := run.Analyze()
+	analyses := analysis.Of(run)
 	palette := charts.NewPalette(analyses)
 	var failures []*failure
-	for i, analysis := range analyses {
+	for i, of := range analyses {
 		// Anchors are numbered, so that no name has to be fit for one.
-		c := &chapter{Analysis: analysis, id: fmt.Sprint(i + 1), palette: palette}
+		c := &chapter{Analysis: of, id: fmt.Sprint(i + 1), palette: palette}
 		c.addFailures()
 		c.addRows()
 		if err := c.addComparisons(); err != nil {
@@ -58,9 +61,9 @@ func (a *article) Subject() string {
 	for _, c := range a.Chapters {
 		names = append(names, c.Workload.Name)
 	}
-	subject := results.FormatList(names)
+	subject := words.List(names)
 	if len(names) == 0 || len(names) > mostNamed {
-		subject = results.Plural(len(names), "workload")
+		subject = words.Plural(len(names), "workload")
 	}
 	if a.Server.Name == "" {
 		return subject
@@ -70,47 +73,44 @@ func (a *article) Subject() string {
 
 // Lede sums up the whole run.
 func (a *article) Lede() string {
-	if replay := a.Replay(); replay != nil {
+	if a.Replayed {
+		replay := a.Explorations[0]
 		return fmt.Sprintf("This run replayed one saved schedule on %s, under %s.", replay.Name(), replay.Hazard)
 	}
 	strategies, unsafe := 0, 0
 	for _, c := range a.Chapters {
 		for _, s := range c.Rows {
-			if s.Skipped() == "" {
+			if !s.Skipped() {
 				strategies++
 			}
-			if s.Level == results.Unsafe {
+			if s.Level == analysis.Unsafe {
 				unsafe++
 			}
 		}
 	}
 	var evidence []string
-	counts, schedules := a.Totals()
+	counts, schedules := prose.Totals(a.Run)
 	if counts.CheckedOps > 0 {
-		evidence = append(evidence, results.Plural(counts.CheckedOps, "timed operation"))
+		evidence = append(evidence, words.Plural(counts.CheckedOps, "timed operation"))
 	}
 	if schedules > 0 {
-		evidence = append(evidence, results.Plural(schedules, "explored schedule"))
+		evidence = append(evidence, words.Plural(schedules, "explored schedule"))
 	}
 	if len(evidence) == 0 {
 		return "This run checked nothing."
 	}
-	lede := fmt.Sprintf("This run checked %s, from %s.", results.FormatList(evidence), results.Plural(strategies, "strategy"))
+	lede := fmt.Sprintf("This run checked %s, from %s.", words.List(evidence), words.Plural(strategies, "strategy"))
 	switch {
 	case unsafe > 0 && strategies == 1:
 		lede += " That strategy is unsafe."
 	case unsafe > 0:
-		lede += fmt.Sprintf(" It found %s of them unsafe.", results.FormatCount(unsafe))
+		lede += fmt.Sprintf(" It found %s of them unsafe.", words.Count(unsafe))
 	}
 	return lede
 }
 
 // Hazards lists those that head a column of any matrix.
-func (a *article) Hazards() []history.Hazard {
-	return slices.DeleteFunc(history.Hazards(), func(h history.Hazard) bool {
-		return !a.any(func(c *chapter) bool { return slices.Contains(c.Hazards, h) })
-	})
-}
+func (a *article) Hazards() []history.Hazard { return analysis.Faced(analysis.Safeties(a.Run)) }
 
 func (a *article) HasLoad() bool { return len(a.Cells) > 0 }
 

@@ -21,7 +21,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/atombench/atombench/history"
-	"github.com/atombench/atombench/results/internal/reporttest"
+	"github.com/atombench/atombench/internal/reporttest"
 )
 
 func TestInChromium(t *testing.T) {

@@ -9,13 +9,16 @@ import (
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/results/charts"
+	"github.com/atombench/atombench/results/internal/prose"
 )
 
 // comparison is a group with its charts, if it has any.
 type comparison struct {
-	*results.Group
+	*analysis.Group
 	Chapter          *chapter
 	Goodput, Latency []figure
 }
@@ -31,7 +34,7 @@ func (c *chapter) addComparisons() error {
 	if err != nil {
 		return err
 	}
-	goodput, latency := map[*results.Group][]figure{}, map[*results.Group][]figure{}
+	goodput, latency := map[*analysis.Group][]figure{}, map[*analysis.Group][]figure{}
 	for _, chart := range all {
 		f, err := newFigure(chart)
 		if err != nil {
@@ -74,34 +77,26 @@ func (c comparison) Injected() bool { return c.Hazard != history.Contention }
 
 // Load words the comparison's setting and hazard.
 func (c comparison) Load() string {
-	load := c.Setting.Label()
-	if traffic := c.Traffic(); traffic != "" {
-		load += ", " + traffic
-	}
 	if c.Injected() {
-		load = fmt.Sprintf("%s injected: %s", c.Hazard, load)
+		return fmt.Sprintf("%s injected: %s", c.Hazard, c.Group.Load())
 	}
-	return load
+	return c.Group.Load()
 }
 
-func (c comparison) entries(keep func(*results.Entry) bool) []*results.Entry {
-	return slices.DeleteFunc(slices.Clone(c.Entries), func(e *results.Entry) bool { return !keep(e) })
+func (c comparison) contenders() []*analysis.Entry {
+	return c.Where(func(e *analysis.Entry) bool { return e.Contender })
 }
 
-func (c comparison) contenders() []*results.Entry {
-	return c.entries(func(e *results.Entry) bool { return e.Contender })
-}
-
-func (c comparison) Measured() []*results.Entry { return c.entries((*results.Entry).Measured) }
+func (c comparison) Measured() []*analysis.Entry { return c.Where((*analysis.Entry).Measured) }
 
 // Counted lists the measured entries whose costs are recorded.
-func (c comparison) Counted() []*results.Entry {
-	return c.entries(func(e *results.Entry) bool { return e.Measured() && e.Counted() })
+func (c comparison) Counted() []*analysis.Entry {
+	return c.Where(func(e *analysis.Entry) bool { return e.Measured() && e.Counted() })
 }
 
 // Locks lists the entries whose clients waited for a lock.
-func (c comparison) Locks() []*results.Entry {
-	return c.entries(func(e *results.Entry) bool { return e.Wait != nil })
+func (c comparison) Locks() []*analysis.Entry {
+	return c.Where(func(e *analysis.Entry) bool { return e.Wait != nil })
 }
 
 // GoodputStory says how far apart the contenders lie, and what the others broke.
@@ -109,23 +104,23 @@ func (c comparison) GoodputStory() []string {
 	story := []string{"No strategy can be ranked here."}
 	if contenders := c.contenders(); len(contenders) > 0 {
 		first, last := contenders[0], contenders[len(contenders)-1]
-		story[0] = fmt.Sprintf("%s reached %s %s a second.", first.Strategy, results.FormatNumber(first.Goodput), c.Chapter.Workload.Unit)
+		story[0] = fmt.Sprintf("%s reached %s %s a second.", first.Strategy, words.Number(first.Goodput), c.Chapter.Workload.Unit)
 		if !last.Front && c.RepeatsNeeded == 0 {
-			story = append(story, fmt.Sprintf("The last of the %d ranked strategies, %s, reached %s of that.", len(contenders), last.Strategy, results.FormatPercent(last.Relative)))
+			story = append(story, fmt.Sprintf("The last of the %d ranked strategies, %s, reached %s of that.", len(contenders), last.Strategy, words.Percent(last.Relative)))
 			if last.RoundTripsPerOp >= first.RoundTripsPerOp+0.5 {
 				story = append(story, fmt.Sprintf("It took %s round trips an operation, where %s took %s.",
-					results.FormatNumber(last.RoundTripsPerOp), first.Strategy, results.FormatNumber(first.RoundTripsPerOp)))
+					words.Number(last.RoundTripsPerOp), first.Strategy, words.Number(first.RoundTripsPerOp)))
 			}
 		}
 	}
 	var wrong []string
 	for _, e := range c.Entries {
 		if e.Verdict == checker.Violation {
-			wrong = append(wrong, fmt.Sprintf("%s (%s)", e.Strategy, cmp.Or(results.FormatDamage(e.Damage), e.Harm, string(e.Verdict))))
+			wrong = append(wrong, fmt.Sprintf("%s (%s)", e.Strategy, cmp.Or(prose.Damage(e.Damage), e.Harm, string(e.Verdict))))
 		}
 	}
 	if len(wrong) > 0 {
-		story = append(story, "This load caught "+results.FormatList(wrong)+".")
+		story = append(story, "This load caught "+words.List(wrong)+".")
 	}
 	return story
 }
@@ -136,10 +131,10 @@ func (c comparison) LatencyStory() string {
 	if len(contenders) < 2 {
 		return ""
 	}
-	byTail := func(a, b *results.Entry) int { return cmp.Compare(a.Latency.P99, b.Latency.P99) }
+	byTail := func(a, b *analysis.Entry) int { return cmp.Compare(a.Latency.P99, b.Latency.P99) }
 	shortest, longest := slices.MinFunc(contenders, byTail), slices.MaxFunc(contenders, byTail)
 	return fmt.Sprintf("Among the ranked strategies, p99 ran from %s (%s) to %s (%s).",
-		results.FormatDuration(shortest.Latency.P99), shortest.Strategy, results.FormatDuration(longest.Latency.P99), longest.Strategy)
+		words.Duration(shortest.Latency.P99), shortest.Strategy, words.Duration(longest.Latency.P99), longest.Strategy)
 }
 
 // Operations lists the kinds of operation that have a latency of their own, where there are several.

@@ -9,7 +9,10 @@ import (
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/results/internal/prose"
 )
 
 // failure is one violation, with whatever shows it.
@@ -51,7 +54,7 @@ func (c *chapter) addFailures() {
 	}
 }
 
-func explored(safety *results.Safety) []*failure {
+func explored(safety *analysis.Safety) []*failure {
 	var failures []*failure
 	for _, finding := range safety.Findings {
 		switch e := finding.Exploration; {
@@ -100,20 +103,20 @@ func (f *failure) Timeline() []span {
 // note words what came of an operation, and when. An exploration's clock only counts steps, so its times are left out.
 func (f *failure) note(op checker.Shown) string {
 	var parts []string
-	switch effect := results.Effect(op); {
+	switch effect := prose.Effect(op); {
 	case op.After != "" && !op.Culprit && !op.Pending:
 		parts = append(parts, "then: "+effect)
 	case effect != "":
 		parts = append(parts, effect)
 	}
 	if f.Cell != nil {
-		parts = append(parts, "called at "+results.FormatDuration(time.Duration(op.Call)))
+		parts = append(parts, "called at "+words.Duration(time.Duration(op.Call)))
 	}
 	switch {
 	case op.Unknown:
 		parts = append(parts, "never answered")
 	case f.Cell != nil:
-		parts = append(parts, "took "+results.FormatDuration(time.Duration(op.Return-op.Call)))
+		parts = append(parts, "took "+words.Duration(time.Duration(op.Return-op.Call)))
 	}
 	return strings.Join(parts, " · ")
 }

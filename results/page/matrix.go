@@ -2,15 +2,15 @@ package page
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/internal/analysis"
 	"github.com/atombench/atombench/results"
 )
 
 // row is a strategy's line of the safety matrix.
 type row struct {
-	*results.Safety
+	*analysis.Safety
 	Name  name
 	Marks []mark
 }
@@ -43,14 +43,6 @@ func (c *chapter) evidence(strategy string, finding results.Finding) *failure {
 		}
 	}
 	return nil
-}
-
-// Skipped says why nothing at all ran, and is empty if something did.
-func (r row) Skipped() string {
-	if len(r.With(checker.Skipped)) < len(r.Findings) {
-		return ""
-	}
-	return strings.TrimSuffix("skipped: "+r.Findings[0].Explanation, ": ")
 }
 
 // Repeats reports whether the mark would only say again what contention's says.
@@ -88,7 +80,7 @@ func (a *article) Signs() []sign {
 	for _, c := range a.Chapters {
 		for _, r := range c.Rows {
 			for _, m := range r.Marks {
-				used[m.Sign()] = used[m.Sign()] || r.Skipped() == ""
+				used[m.Sign()] = used[m.Sign()] || !r.Skipped()
 			}
 		}
 	}

@@ -9,23 +9,31 @@ import (
 	"path"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/results/internal/prose"
 )
 
 //go:embed assets
 var assets embed.FS
 
 var functions = template.FuncMap{
-	"count":     results.FormatCount[int64],
-	"damage":    results.FormatDamage,
-	"duration":  results.FormatDuration,
-	"hazards":   results.FormatList[history.Hazard],
-	"number":    results.FormatNumber,
-	"percent":   results.FormatPercent,
-	"sentence":  results.Sentence,
+	"count":     words.Count[int64],
+	"damage":    prose.Damage,
+	"duration":  words.Duration,
+	"hazards":   words.List[history.Hazard],
+	"number":    words.Number,
+	"percent":   words.Percent,
+	"sentence":  words.Sentence,
 	"join":      path.Join,
-	"shell":     results.ShellCommand,
+	"shell":     shellescape.QuoteCommand,
+	"quote":     shellescape.Quote,
+	"method":    prose.Method,
+	"notTested": prose.NotTested,
+	"notes":     prose.Notes,
 	"essential": history.Essential,
 }
 
@@ -54,7 +62,7 @@ func printable(page string) string {
 	for i, line := range lines {
 		columns := strings.Split(line, "\t")
 		for j, column := range columns {
-			columns[j] = results.Printable(column)
+			columns[j] = words.Printable(column)
 		}
 		lines[i] = strings.Join(columns, "\t")
 	}

@@ -10,8 +10,9 @@ import (
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/reporttest"
 	"github.com/atombench/atombench/results"
-	"github.com/atombench/atombench/results/internal/reporttest"
 )
 
 func render(t testing.TB, run *results.Run) string {
@@ -82,7 +83,7 @@ func TestEachKindOfRun(t *testing.T) {
 				t.Errorf("sections are %q, want %q", got, test.sections)
 			}
 			text, says := html.UnescapeString(page), append([]string{run.Standing().Summary()}, test.says...)
-			for _, a := range run.Analyze() {
+			for _, a := range analysis.Of(run) {
 				says = append(append(says, a.Recommendation.Headline), a.Recommendation.Details...)
 			}
 			for _, want := range says {
@@ -199,7 +200,7 @@ func BenchmarkWrite(b *testing.B) {
 
 func TestReplayShowsItsScheduleAndNoMatrix(t *testing.T) {
 	run := reporttest.Run(reporttest.Rivals()[:1])
-	run.Bounds, run.Explorations = nil, run.Explorations[:1]
+	run.Replayed, run.Explorations = true, run.Explorations[:1]
 	run.Explorations[0].Counterexample.Ops[0].Pending = true
 	broken := render(t, run)
 	run.Explorations[0].Result = checker.Result{Verdict: checker.Pass}

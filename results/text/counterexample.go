@@ -8,10 +8,14 @@ import (
 	"strconv"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
-	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results/internal/layout"
+	"github.com/atombench/atombench/results/internal/prose"
 )
 
 // clashLines is how much of a counterexample a run's report shows.
@@ -37,16 +41,16 @@ func verdictPhrase(result checker.Result) string {
 
 func (r report) grounds(result checker.Result) {
 	if result.Explanation != "" {
-		r.Paragraph(results.Sentence(result.Explanation))
+		r.Paragraph(words.Sentence(result.Explanation))
 	}
 	if len(result.Damage) > 0 {
-		r.Paragraph("Damage: " + results.FormatDamage(result.Damage) + ".")
+		r.Paragraph("Damage: " + prose.Damage(result.Damage) + ".")
 	}
 }
 
 // clashes shows the violations under load: one a strategy, however many
 // settings it failed at, and of those that nobody claimed, one an injected hazard.
-func (r report) clashes(a *results.Analysis) {
+func (r report) clashes(a *analysis.Analysis) {
 	strategies := map[string]bool{}
 	hazards := map[history.Hazard]bool{}
 	for _, g := range slices.Concat(a.Groups, a.Injected) {
@@ -61,7 +65,7 @@ func (r report) clashes(a *results.Analysis) {
 				load += " with " + string(g.Hazard)
 			}
 			if len(a.Groups) > 1 {
-				load += " at " + g.Setting.Along(a.Swept())
+				load += " at " + g.Along(a.Swept())
 			}
 			r.Heading(3, fmt.Sprintf("%s under %s: %s", e.Name(), load, verdictPhrase(e.Result)))
 			r.grounds(checker.Result{Explanation: e.Explanation}) // the damage is in the table
@@ -69,7 +73,7 @@ func (r report) clashes(a *results.Analysis) {
 				r.counterexample(e.Counterexample, clashLines)
 			}
 			if len(e.Histories) > 0 {
-				r.Commands(results.ShellCommand("bench", "check", filepath.Join(r.dir, e.Histories[0])))
+				r.Commands(shellescape.QuoteCommand([]string{"bench", "check", filepath.Join(r.dir, e.Histories[0])}))
 			}
 		}
 	}
@@ -81,12 +85,12 @@ func (r report) counterexample(c *checker.Counterexample, limit int) {
 	first := max(0, end-limit)
 	table := layout.Table{Columns: slices.Concat(layout.Columns(layout.Figures, "client", "called", "returned"), layout.Columns(layout.Words, "operation", "state after"))}
 	if first > 0 {
-		table.Rows = append(table.Rows, layout.Cells("", "", "", "("+results.Plural(first, "earlier operation")+")", c.Ops[first-1].After))
+		table.Rows = append(table.Rows, layout.Cells("", "", "", "("+words.Plural(first, "earlier operation")+")", c.Ops[first-1].After))
 	} else if c.Start != "" {
 		table.Rows = append(table.Rows, layout.Cells("", "", "", "(before)", c.Start))
 	}
 	for _, op := range c.Ops[first:end] {
-		cells := layout.Cells(strconv.Itoa(op.Client), duration(time.Duration(op.Call)), duration(time.Duration(op.Return)), op.Text, results.Effect(op))
+		cells := layout.Cells(strconv.Itoa(op.Client), duration(time.Duration(op.Call)), duration(time.Duration(op.Return)), op.Text, prose.Effect(op))
 		if op.Unknown {
 			cells[2].Text = "never"
 		}
@@ -96,7 +100,7 @@ func (r report) counterexample(c *checker.Counterexample, limit int) {
 		table.Rows = append(table.Rows, cells)
 	}
 	if end < len(c.Ops) {
-		table.Rows = append(table.Rows, layout.Cells("", "", "", "("+results.Plural(len(c.Ops)-end, "more operation")+")", ""))
+		table.Rows = append(table.Rows, layout.Cells("", "", "", "("+words.Plural(len(c.Ops)-end, "more operation")+")", ""))
 	}
 	r.Table(table)
 }

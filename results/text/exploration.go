@@ -5,8 +5,12 @@ import (
 	"path/filepath"
 	"slices"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/results/internal/layout"
 )
@@ -14,14 +18,14 @@ import (
 // fewStrategies is the most for which a report shows every transcript.
 const fewStrategies = 4
 
-func (r report) matrix(a *results.Analysis) {
+func (r report) matrix(a *analysis.Analysis) {
 	table := layout.Table{Columns: layout.Columns(layout.Words, "strategy")}
 	for _, hazard := range a.Hazards {
 		table.Columns = append(table.Columns, layout.Column{Title: string(hazard)})
 	}
 	var notes []string
 	for _, safety := range a.Matrix {
-		if len(safety.With(checker.Skipped)) == len(safety.Findings) {
+		if safety.Skipped() {
 			continue // it is listed under what was not tested
 		}
 		cells := layout.Cells(safety.Strategy.Name)
@@ -41,14 +45,14 @@ func (r report) matrix(a *results.Analysis) {
 	r.Table(table)
 	if len(r.run.Explorations) > 0 {
 		r.legend(fmt.Sprintf("ok: no violation in any schedule within the bounds. A ! marks a broken claim. Safe means ok under %s.",
-			results.FormatList(history.Essential())))
+			words.List(history.Essential())))
 	}
 	r.List(notes)
 }
 
-func findingCell(safety *results.Safety, f results.Finding) layout.Cell {
+func findingCell(safety *analysis.Safety, f results.Finding) layout.Cell {
 	cell := layout.Cell{Text: f.Label(), Tone: toneOf(f.Verdict)}
-	if inherited(safety, f) {
+	if safety.Implied(f) {
 		cell.Text = "fails too"
 	}
 	if f.Claimed && f.Verdict == checker.Violation {
@@ -57,18 +61,12 @@ func findingCell(safety *results.Safety, f results.Finding) layout.Cell {
 	return cell
 }
 
-// inherited reports whether a violation needs no hazard, since exploration found one under contention alone.
-func inherited(safety *results.Safety, f results.Finding) bool {
-	contended := safety.Under(history.Contention).Exploration
-	return f.Hazard != history.Contention && f.Verdict == checker.Violation && contended != nil && contended.Verdict == checker.Violation
-}
-
 // transcripts shows every broken claim, and as many other failures as suit the size of the run.
-func (r report) transcripts(a *results.Analysis) {
+func (r report) transcripts(a *analysis.Analysis) {
 	var failures []*results.Exploration
 	for _, safety := range a.Matrix {
 		for _, f := range safety.Findings {
-			if f.Explored() && f.Exploration.Transcript != nil && !inherited(safety, f) {
+			if f.Explored() && f.Exploration.Transcript != nil && !safety.Implied(f) {
 				failures = append(failures, f.Exploration)
 			}
 		}
@@ -78,7 +76,7 @@ func (r report) transcripts(a *results.Analysis) {
 	}
 }
 
-func (r report) choose(a *results.Analysis, failures []*results.Exploration) []*results.Exploration {
+func (r report) choose(a *analysis.Analysis, failures []*results.Exploration) []*results.Exploration {
 	if len(r.run.Strategies) <= fewStrategies {
 		return failures
 	}
@@ -96,7 +94,7 @@ func (r report) choose(a *results.Analysis, failures []*results.Exploration) []*
 	}
 	// The most telling failure is one that load did not show.
 	hidden := slices.IndexFunc(failures, func(e *results.Exploration) bool {
-		return !slices.ContainsFunc(a.Groups, func(g *results.Group) bool {
+		return !slices.ContainsFunc(a.Groups, func(g *analysis.Group) bool {
 			entry := g.Entry(e.Strategy)
 			return entry != nil && entry.Verdict == checker.Violation
 		})
@@ -128,13 +126,13 @@ func (r report) replayCommands(t *results.Transcript) []string {
 	dir := filepath.Join(r.dir, t.Folder)
 	var commands []string
 	if t.File != "" {
-		commands = append(commands, results.ShellCommand("bench", "explore", "--replay", filepath.Join(dir, t.File)))
+		commands = append(commands, shellescape.QuoteCommand([]string{"bench", "explore", "--replay", filepath.Join(dir, t.File)}))
 	}
 	switch {
 	case t.Debug != "" && filepath.Clean(dir) == ".":
 		commands = append(commands, t.Debug)
 	case t.Debug != "":
-		commands = append(commands, fmt.Sprintf("(%s && %s)", results.ShellCommand("cd", dir), t.Debug))
+		commands = append(commands, fmt.Sprintf("(%s && %s)", shellescape.QuoteCommand([]string{"cd", dir}), t.Debug))
 	}
 	return commands
 }

@@ -3,22 +3,26 @@ package text
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/results/internal/layout"
+	"github.com/atombench/atombench/results/internal/prose"
 )
 
 // load shows the speeds at each setting. A sweep shows the costs of its last setting only.
-func (r report) load(a *results.Analysis) {
+func (r report) load(a *analysis.Analysis) {
 	for i, g := range a.Groups {
 		r.Heading(3, caption(a, g))
 		r.Table(speedTable(g))
-		r.List(g.Notes())
+		r.List(prose.Notes(g))
 		if i == len(a.Groups)-1 {
 			r.costs(g)
 		}
@@ -30,23 +34,19 @@ func (r report) load(a *results.Analysis) {
 	for _, g := range a.Injected {
 		r.Heading(3, fmt.Sprintf("With %s injected: %s", g.Hazard, caption(a, g)))
 		r.Table(injectedTable(g))
-		r.List(g.Notes())
+		r.List(prose.Notes(g))
 	}
 	if len(a.Injected) > 0 {
 		r.legend("A change is from the same load without the hazard; ~ marks one that may be noise.")
 	}
 }
 
-func caption(a *results.Analysis, g *results.Group) string {
-	setting := g.Setting.Label()
-	if traffic := g.Traffic(); traffic != "" {
-		setting += ", " + traffic
-	}
-	return fmt.Sprintf("%s (goodput in %s a second)", setting, a.Workload.Unit)
+func caption(a *analysis.Analysis, g *analysis.Group) string {
+	return fmt.Sprintf("%s (goodput in %s a second)", g.Load(), a.Workload.Unit)
 }
 
 // row starts with the strategy, and leaves the figures blank where it did not run.
-func row(e *results.Entry, figures ...string) []layout.Cell {
+func row(e *analysis.Entry, figures ...string) []layout.Cell {
 	if !e.Measured() {
 		clear(figures)
 	}
@@ -57,10 +57,10 @@ func columns(figures ...string) []layout.Column {
 	return append(layout.Columns(layout.Words, "strategy"), layout.Columns(layout.Figures, figures...)...)
 }
 
-func speedTable(g *results.Group) layout.Table {
+func speedTable(g *analysis.Group) layout.Table {
 	table := layout.Table{Columns: append(columns("goodput", "±", "p50", "p99", "p99.9", "max", "trips", "retries"), layout.Column{Title: "verdict"})}
 	for _, e := range g.Entries {
-		cells := row(e, results.FormatNumber(e.Goodput), strings.TrimPrefix(results.FormatSpread(e.Figures), "±"),
+		cells := row(e, words.Number(e.Goodput), spread(e.Figures),
 			latency(e.Latency.P50), latency(e.Latency.P99), latency(e.Latency.P999), latency(e.Latency.Max),
 			known(e.RoundTripsPerOp > 0, perOp(e.RoundTripsPerOp)), known(e.Counted(), perOp(e.RetriesPerOp)))
 		table.Rows = append(table.Rows, append(cells, verdictCell(g, e)))
@@ -68,19 +68,19 @@ func speedTable(g *results.Group) layout.Table {
 	return table
 }
 
-func verdictCell(g *results.Group, e *results.Entry) layout.Cell {
+func verdictCell(g *analysis.Group, e *analysis.Entry) layout.Cell {
 	cell := layout.Cell{Text: e.Label(), Tone: toneOf(e.Verdict)}
 	switch {
 	case e.Verdict == checker.Violation:
 		cell.Text = violation(e.Cell)
 	case e.Verdict != checker.Pass:
-	case e.Safety.Level == results.Unsafe:
+	case e.Safety.Level == analysis.Unsafe:
 		failed := slices.DeleteFunc(history.Essential(), func(h history.Hazard) bool { return e.Safety.Under(h).Verdict != checker.Violation })
 		if failed[0] == history.Contention {
 			failed = failed[:1] // which brings the others with it
 		}
-		cell = layout.Cell{Text: "unsafe: " + strings.ReplaceAll(results.FormatList(failed), " and", ","), Tone: layout.Bad}
-	case e.Safety.Level != results.Safe:
+		cell = layout.Cell{Text: "unsafe: " + strings.ReplaceAll(words.List(failed), " and", ","), Tone: layout.Bad}
+	case e.Safety.Level != analysis.Safe:
 		cell.Tone = layout.Neutral
 	case e.Front && len(g.TiedForFastest()) > 0:
 		cell.Text += ", tie for fastest"
@@ -95,14 +95,14 @@ func violation(c *results.Cell) string {
 	if c.Charged() != c.Hazard {
 		text += " by " + string(c.Charged())
 	}
-	if harm := cmp.Or(results.FormatDamage(c.Damage), c.Harm); harm != "" {
+	if harm := cmp.Or(prose.Damage(c.Damage), c.Harm); harm != "" {
 		text += ": " + harm
 	}
 	return text
 }
 
-func (r report) costs(g *results.Group) {
-	entries := slices.DeleteFunc(slices.Clone(g.Entries), func(e *results.Entry) bool { return !e.Measured() || !e.Counted() })
+func (r report) costs(g *analysis.Group) {
+	entries := slices.DeleteFunc(slices.Clone(g.Entries), func(e *analysis.Entry) bool { return !e.Measured() || !e.Counted() })
 	if len(entries) == 0 {
 		return
 	}
@@ -113,7 +113,7 @@ func (r report) costs(g *results.Group) {
 	for i, e := range entries {
 		var gaveUp, serverCPU, wait, fairness string
 		if e.Failed > 0 {
-			gaveUp = results.FormatCount(e.Failed)
+			gaveUp = words.Count(e.Failed)
 		}
 		if e.ServerCPUPerOp > 0 {
 			serverCPU = duration(e.ServerCPUPerOp)
@@ -126,24 +126,24 @@ func (r report) costs(g *results.Group) {
 	}
 	r.Table(table)
 	r.legend("Trips (round trips), retries, commands, bytes and the CPU time of server and client are per operation; tries are per success. The last column is the latency histogram, on a log scale.")
-	if slices.ContainsFunc(entries, func(e *results.Entry) bool { return e.Wait != nil }) {
+	if slices.ContainsFunc(entries, func(e *analysis.Entry) bool { return e.Wait != nil }) {
 		r.legend("The wait is for the lock. Fair is 1 when all clients get it equally often.")
 	}
 }
 
-func winnerTable(a *results.Analysis) layout.Table {
+func winnerTable(a *analysis.Analysis) layout.Table {
 	table := layout.Table{Columns: []layout.Column{{Title: "setting"}, {Title: "winner"}, {Title: "goodput", Kind: layout.Figures}, {Title: "p99", Kind: layout.Figures}, {Title: "tied with"}}}
 	for _, g := range a.Groups {
-		cells := layout.Cells(g.Setting.Along(a.Swept()), "none", "", "", "")
+		cells := layout.Cells(g.Along(a.Swept()), "none", "", "", "")
 		if winner := g.Winner(); winner != nil {
-			copy(cells[1:], layout.Cells(winner.Strategy, results.FormatNumber(winner.Goodput), latency(winner.Latency.P99), strings.Join(g.TiedForFastest(), ", ")))
+			copy(cells[1:], layout.Cells(winner.Strategy, words.Number(winner.Goodput), latency(winner.Latency.P99), strings.Join(g.TiedForFastest(), ", ")))
 		}
 		table.Rows = append(table.Rows, cells)
 	}
 	return table
 }
 
-func injectedTable(g *results.Group) layout.Table {
+func injectedTable(g *analysis.Group) layout.Table {
 	table := layout.Table{Columns: append(columns("struck", "goodput", "change", "p99", "change", "max"), layout.Column{Title: "verdict"})}
 	for _, e := range g.Entries {
 		var goodput, tail string
@@ -154,17 +154,17 @@ func injectedTable(g *results.Group) layout.Table {
 		switch {
 		case e.Verdict == checker.Pass && e.Safety.Under(g.Hazard).Verdict == checker.Violation:
 			verdict = layout.Cell{Text: "none seen here, but fails " + string(g.Hazard), Tone: layout.Bad}
-		case e.Verdict == checker.Pass && e.Safety.Level != results.Unsafe:
+		case e.Verdict == checker.Pass && e.Safety.Level != analysis.Unsafe:
 			verdict.Text = "no violation under load"
 		}
-		cells := row(e, known(e.Counted(), results.FormatCount(e.Injected)), results.FormatNumber(e.Goodput), goodput, latency(e.Latency.P99), tail, latency(e.Latency.Max))
+		cells := row(e, known(e.Counted(), words.Count(e.Injected)), words.Number(e.Goodput), goodput, latency(e.Latency.P99), tail, latency(e.Latency.Max))
 		table.Rows = append(table.Rows, append(cells, verdict))
 	}
 	return table
 }
 
 // duration drops the space before the unit, for which tables have no room.
-func duration(d time.Duration) string { return strings.ReplaceAll(results.FormatDuration(d), " ", "") }
+func duration(d time.Duration) string { return strings.ReplaceAll(words.Duration(d), " ", "") }
 
 func latency(d time.Duration) string { return known(d > 0, duration(d)) }
 
@@ -178,7 +178,15 @@ func known(recorded bool, figure string) string {
 
 func perOp(x float64) string {
 	if x >= 100 {
-		return results.FormatNumber(x)
+		return words.Number(x)
 	}
 	return fmt.Sprintf("%.2f", x)
+}
+
+// spread is the far end of the interval of goodput: "4%". It may be empty.
+func spread(f results.Figures) string {
+	if f.GoodputInterval == nil || f.Goodput == 0 {
+		return ""
+	}
+	return words.Percent(math.Ceil(100*max(f.GoodputInterval.High-f.Goodput, f.Goodput-f.GoodputInterval.Low)/f.Goodput) / 100)
 }

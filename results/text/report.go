@@ -6,9 +6,14 @@ import (
 	"fmt"
 	"io"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/results/internal/layout"
+	"github.com/atombench/atombench/results/internal/prose"
 )
 
 // Image is a chart for the Markdown report to link.
@@ -34,9 +39,9 @@ type report struct {
 // recommendation, which is what stays on the screen. dir is the run's folder.
 func WriteTerminal(w io.Writer, run *results.Run, dir string) error {
 	r := report{Document: layout.Terminal(w), run: run, dir: dir, explained: map[string]bool{}}
-	analyses := run.Analyze()
-	if replay := run.Replay(); replay != nil {
-		r.replay(replay, analyses[0].Recommendation)
+	analyses := analysis.Of(run)
+	if run.Replayed {
+		r.replay(&run.Explorations[0], analyses[0].Recommendation)
 		return r.Flush()
 	}
 	r.title()
@@ -55,9 +60,9 @@ func WriteTerminal(w io.Writer, run *results.Run, dir string) error {
 // WriteMarkdown writes the report with the answer first and the method last. dir is the run's folder.
 func WriteMarkdown(w io.Writer, run *results.Run, dir string, images ...Image) error {
 	r := report{Document: layout.Markdown(w), run: run, dir: dir, images: images, explained: map[string]bool{}}
-	analyses := run.Analyze()
-	if replay := run.Replay(); replay != nil {
-		r.replay(replay, analyses[0].Recommendation)
+	analyses := analysis.Of(run)
+	if run.Replayed {
+		r.replay(&run.Explorations[0], analyses[0].Recommendation)
 		return r.Flush()
 	}
 	r.title()
@@ -68,29 +73,29 @@ func WriteMarkdown(w io.Writer, run *results.Run, dir string, images ...Image) e
 	}
 	r.notTested()
 	r.Heading(2, "Method")
-	r.List(run.Method())
-	r.Commands(run.Reproduce())
+	r.List(prose.Method(run))
+	r.Commands(shellescape.QuoteCommand(run.Command))
 	return r.Flush()
 }
 
 func (r report) title() {
 	r.Heading(1, "atombench on "+r.run.Server.Label())
-	counts, schedules := r.run.Totals()
+	counts, schedules := prose.Totals(r.run)
 	var done []string
 	if counts.Ops > 0 {
-		done = append(done, "checked "+results.FormatCount(counts.CheckedOps)+" of "+results.Plural(counts.Ops, "timed operation"))
+		done = append(done, "checked "+words.Count(counts.CheckedOps)+" of "+words.Plural(counts.Ops, "timed operation"))
 	}
 	if schedules > 0 {
-		done = append(done, "explored "+results.Plural(schedules, "schedule"))
+		done = append(done, "explored "+words.Plural(schedules, "schedule"))
 	}
 	by := "This run"
 	if r.run.Merged > 0 {
-		by = "This run of " + results.Plural(r.run.Merged, "load generator") + ", each at the settings shown,"
+		by = "This run of " + words.Plural(r.run.Merged, "load generator") + ", each at the settings shown,"
 	}
-	r.Paragraph(by + " " + cmp.Or(results.FormatList(done), "tested nothing") + ", on " + r.run.Machine.Label() + ".")
+	r.Paragraph(by + " " + cmp.Or(words.List(done), "tested nothing") + ", on " + r.run.Machine.Label() + ".")
 }
 
-func (r report) workload(a *results.Analysis) {
+func (r report) workload(a *analysis.Analysis) {
 	heading := a.Workload.Name
 	if a.Workload.Summary != "" {
 		heading += ": " + a.Workload.Summary
@@ -111,7 +116,7 @@ func (r report) workload(a *results.Analysis) {
 }
 
 func (r report) notTested() {
-	if sentences := r.run.NotTested(); len(sentences) > 0 {
+	if sentences := prose.NotTested(r.run); len(sentences) > 0 {
 		r.Heading(2, "Not tested")
 		r.List(sentences)
 	}
@@ -124,7 +129,7 @@ func (r report) claims() {
 	r.List(append(standing.Broken, standing.Undecided...))
 }
 
-func (r report) recommendations(analyses []*results.Analysis) {
+func (r report) recommendations(analyses []*analysis.Analysis) {
 	if len(analyses) > 0 {
 		r.Heading(2, "Recommendation")
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/atombench/atombench/internal/analysis"
 	"github.com/atombench/atombench/results"
 )
 
@@ -15,7 +16,7 @@ const sparklineBins = 22
 var bars = []rune("·▁▂▃▄▅▆▇█")
 
 // sparklines draws each entry's latency histogram in a line, all on the log scale that it names.
-func sparklines(entries []*results.Entry) (scale string, drawings []string) {
+func sparklines(entries []*analysis.Entry) (scale string, drawings []string) {
 	histograms := make([]*results.Histogram, len(entries))
 	low, high := time.Duration(math.MaxInt64), time.Duration(0)
 	for i, e := range entries {

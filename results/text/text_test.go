@@ -10,8 +10,9 @@ import (
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/reporttest"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
-	"github.com/atombench/atombench/results/internal/reporttest"
 	"github.com/atombench/atombench/results/text"
 )
 
@@ -96,7 +97,7 @@ func TestAwkwardRunsKeepToTheTerminal(t *testing.T) {
 	for _, run := range []*results.Run{run, {}} {
 		for line := range strings.SplitSeq(terminal(t, run), "\n") {
 			command := strings.HasPrefix(line, "  bench ") || strings.HasPrefix(line, "  (cd ")
-			if results.Printable(line) != line || (runewidth.StringWidth(line) > 100 && !command) {
+			if words.Printable(line) != line || (runewidth.StringWidth(line) > 100 && !command) {
 				t.Errorf("bad line %q", line)
 			}
 		}
@@ -119,7 +120,7 @@ func TestLongCounterexampleIsCutOnlyInARun(t *testing.T) {
 
 func TestReplayIsOneScheduleAndNoMore(t *testing.T) {
 	run := reporttest.Run(reporttest.Rivals())
-	run.Bounds, run.Explorations = nil, run.Explorations[:1]
+	run.Replayed, run.Explorations = true, run.Explorations[:1]
 	run.Explorations[0].Transcript.Folder = "../shard"
 	inOrder(t, terminal(t, run), "One schedule, replayed", "counter/naive under contention: violation (lost update)", "A B", "add(1)",
 		"told two clients 1.", "--replay shard/naive.json", "breaks counter/naive: lost update")

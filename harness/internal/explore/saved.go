@@ -15,6 +15,7 @@ import (
 
 	"github.com/atombench/atombench/harness/internal/client"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/folder"
 	"github.com/atombench/atombench/internal/suggest"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/workloads"
@@ -48,7 +49,7 @@ func (s *subject) keep(t *trace, hazard history.Hazard) (shown *results.Transcri
 		if source := s.entrant.Strategy.Recipe; source != nil {
 			saved.Recipe = relative(filepath.Dir(path), source.Path)
 		}
-		return results.WriteFile(path, func(w io.Writer) error {
+		return folder.WriteFile(path, func(w io.Writer) error {
 			encoder := json.NewEncoder(w)
 			encoder.SetIndent("", " ")
 			return encoder.Encode(saved)

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/gomodule/redigo/redis"
 
 	"github.com/atombench/atombench/internal/server"
@@ -168,5 +169,5 @@ func (t *trace) debugLine() (string, error) {
 	}
 	name := []string{t.entrant.Workload.Name, t.entrant.Strategy.Name, cmp.Or(script.Name, "script.lua")}
 	path, err := t.Site.Keep("scripts", name, func(path string) error { return os.WriteFile(path, []byte(script.Source), 0o644) })
-	return results.ShellCommand(slices.Concat([]string{"redis-cli", "--ldb", "--eval", path}, args[:keys], []string{","}, args[keys:])...), err
+	return shellescape.QuoteCommand(slices.Concat([]string{"redis-cli", "--ldb", "--eval", path}, args[:keys], []string{","}, args[keys:])), err
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"pgregory.net/rapid"
 
-	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results/internal/layout"
 )
 
@@ -45,7 +45,7 @@ func TestMarkdownKeepsTextAsText(t *testing.T) {
 		if err := goldmark.New(goldmark.WithExtensions(extension.GFM)).Convert([]byte(everywhere(t, layout.Markdown, text)), &page); err != nil {
 			t.Fatal(err)
 		}
-		shown := results.Printable(text)
+		shown := words.Printable(text)
 		got := strings.FieldsFunc(html.UnescapeString(tag.ReplaceAllString(page.String(), "\n")), func(r rune) bool { return r == '\n' })
 		if !slices.Equal(got, []string{shown, shown, shown, "first", "last", shown, shown}) || strings.Contains(page.String(), "<a ") {
 			t.Fatalf("rendered as:\n%s", &page)
@@ -58,7 +58,7 @@ func TestTerminalKeepsToItsWidthAndLosesNothing(t *testing.T) {
 		text := awkwardText.Draw(t, "text")
 		out := everywhere(t, layout.Terminal, text)
 		for line := range strings.SplitSeq(out, "\n") {
-			if runewidth.StringWidth(line) > 100 || results.Printable(line) != line {
+			if runewidth.StringWidth(line) > 100 || words.Printable(line) != line {
 				t.Fatalf("bad line %q", line)
 			}
 		}

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/internal/words"
 )
 
 var (
@@ -44,7 +44,7 @@ func (m *markdown) List(items []string) {
 func (m *markdown) Commands(commands ...string) {
 	lines := make([]string, len(commands))
 	for i, command := range commands {
-		lines[i] = results.Printable(command)
+		lines[i] = words.Printable(command)
 	}
 	text, fence := strings.Join(lines, "\n"), "```"
 	for strings.Contains(text, fence) {
@@ -98,7 +98,7 @@ func (m *markdown) add(lines ...string) {
 }
 
 func escape(text string) string {
-	return links.Replace(markup.ReplaceAllString(results.Printable(text), `\$0`))
+	return links.Replace(markup.ReplaceAllString(words.Printable(text), `\$0`))
 }
 
 func escapeBlock(text string) string {

@@ -13,7 +13,7 @@ import (
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/tw"
 
-	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/internal/words"
 )
 
 const (
@@ -62,7 +62,7 @@ func (t *terminal) List(items []string) {
 func (t *terminal) Commands(commands ...string) {
 	lines := make([]string, len(commands))
 	for i, command := range commands {
-		lines[i] = gap + results.Printable(command)
+		lines[i] = gap + words.Printable(command)
 	}
 	t.add(lines)
 }
@@ -167,15 +167,15 @@ func fit(table Table) []int {
 	return widths
 }
 
-func displayWidth(text string) int { return runewidth.StringWidth(results.Printable(text)) }
+func displayWidth(text string) int { return runewidth.StringWidth(words.Printable(text)) }
 
 // wrap breaks text between words, and inside a word that is longer than a line.
 func wrap(text string, columns int) []string {
 	if displayWidth(text) <= columns {
-		return []string{results.Printable(text)}
+		return []string{words.Printable(text)}
 	}
 	var lines []string
-	for line := range strings.SplitSeq(wordwrap.WrapString(results.Printable(text), uint(max(columns, 1))), "\n") {
+	for line := range strings.SplitSeq(wordwrap.WrapString(words.Printable(text), uint(max(columns, 1))), "\n") {
 		lines = slices.AppendSeq(lines, strings.SplitSeq(runewidth.Wrap(line, columns), "\n"))
 	}
 	return lines

@@ -1,4 +1,5 @@
-package results
+// Package stats has the few statistics that ranking and the gate need. None assumes a distribution.
+package stats
 
 import (
 	"math"
@@ -7,15 +8,8 @@ import (
 	"golang.org/x/perf/benchmath"
 )
 
-// confidence is what an Interval aims for.
+// confidence is what an interval aims for.
 const confidence = 0.95
-
-// Interval holds the true median with the stated confidence.
-type Interval struct {
-	Low        float64 `json:"low"`
-	High       float64 `json:"high"`
-	Confidence float64 `json:"confidence"`
-}
 
 // Median returns the median, or 0 of no values.
 func Median(values []float64) float64 {
@@ -25,18 +19,15 @@ func Median(values []float64) float64 {
 	return benchmath.AssumeNothing.Summary(sample(values), confidence).Center
 }
 
-// MedianInterval returns the 95% interval of the median. Under six values there
-// is none, so it returns their range with the lower confidence that it has.
-func MedianInterval(values []float64) *Interval {
-	if len(values) < 2 {
-		return nil
-	}
+// MedianInterval returns the 95% interval of the median of two values or more. Under
+// six there is none, so it returns their range with the lower confidence that it has.
+func MedianInterval(values []float64) (low, high, reached float64) {
 	summary := benchmath.AssumeNothing.Summary(sample(values), confidence)
 	if math.IsInf(summary.Lo, 0) || math.IsInf(summary.Hi, 0) {
 		// The range misses the median only when all values fall on one side of it.
-		return &Interval{slices.Min(values), slices.Max(values), 1 - math.Ldexp(2, -len(values))}
+		return slices.Min(values), slices.Max(values), 1 - math.Ldexp(2, -len(values))
 	}
-	return &Interval{summary.Lo, summary.Hi, summary.Confidence}
+	return summary.Lo, summary.Hi, summary.Confidence
 }
 
 // PValue is the chance that two samples of one distribution lie at least this
@@ -66,4 +57,12 @@ func RepeatsNeeded(alpha float64) int {
 // sample copies the values, which benchmath sorts in place.
 func sample(values []float64) *benchmath.Sample {
 	return benchmath.NewSample(slices.Clone(values), &benchmath.DefaultThresholds)
+}
+
+// Ratio is 0 where there is nothing to divide by, since JSON has no infinity.
+func Ratio[N ~int64 | ~float64](part, whole N) float64 {
+	if whole == 0 {
+		return 0
+	}
+	return float64(part) / float64(whole)
 }

@@ -1,4 +1,4 @@
-package results
+package merge
 
 import (
 	"cmp"
@@ -7,11 +7,12 @@ import (
 	"slices"
 
 	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/results"
 )
 
 // mergeCells joins one cell of each shard that has it.
-func mergeCells(shards []Cell, count int) (Cell, error) {
-	merged := Cell{Subject: shards[0].Subject, Setting: shards[0].Setting, FewestRoundTrips: map[string]int64{}}
+func mergeCells(shards []results.Cell, count int) (results.Cell, error) {
+	merged := results.Cell{Subject: shards[0].Subject, Setting: shards[0].Setting, FewestRoundTrips: map[string]int64{}}
 	for _, shard := range shards {
 		// A violation under the cell's own hazard outweighs one that is charged to another.
 		if shard.Verdict == checker.Violation && (merged.Verdict != checker.Violation || (merged.ChargedTo != "" && shard.ChargedTo == "")) {
@@ -34,15 +35,15 @@ func mergeCells(shards []Cell, count int) (Cell, error) {
 	// Each shard saw the whole server's CPU time, the others' share included, so it cannot be added.
 	merged.ServerCPU = 0
 	merged.Repeats = mergeRepeats(shards)
-	err := merged.mergeLatencies(shards)
+	err := mergeLatencies(&merged, shards)
 	merged.Derive()
 	// A rate is held, and a generator exhausted, shard by shard.
 	merged.LimitedBy = shards[0].LimitedBy
-	if slices.ContainsFunc(shards, func(c Cell) bool { return c.LimitedBy != merged.LimitedBy }) {
+	if slices.ContainsFunc(shards, func(c results.Cell) bool { return c.LimitedBy != merged.LimitedBy }) {
 		merged.LimitedBy = ""
 	}
 	if merged.RateHeld != nil {
-		*merged.RateHeld = !slices.ContainsFunc(shards, func(c Cell) bool { return c.RateHeld == nil || !*c.RateHeld })
+		*merged.RateHeld = !slices.ContainsFunc(shards, func(c results.Cell) bool { return c.RateHeld == nil || !*c.RateHeld })
 	}
 	return merged, err
 }
@@ -50,10 +51,10 @@ func mergeCells(shards []Cell, count int) (Cell, error) {
 // mergeRepeats adds the shards' slowest repeats, then their next slowest, and
 // so on. Shards do not keep in step, so no pairing is the true one; with this
 // one the medians add up, and the interval is the widest that any would give.
-func mergeRepeats(shards []Cell) []Repeat {
-	var merged []Repeat
+func mergeRepeats(shards []results.Cell) []results.Repeat {
+	var merged []results.Repeat
 	for _, shard := range shards {
-		repeats := slices.SortedFunc(slices.Values(shard.Repeats), func(a, b Repeat) int { return cmp.Compare(a.Goodput, b.Goodput) })
+		repeats := slices.SortedFunc(slices.Values(shard.Repeats), func(a, b results.Repeat) int { return cmp.Compare(a.Goodput, b.Goodput) })
 		switch {
 		case len(repeats) == 0:
 		case merged == nil:
@@ -61,9 +62,9 @@ func mergeRepeats(shards []Cell) []Repeat {
 		default:
 			merged = merged[:min(len(merged), len(repeats))]
 			for i, sum := range merged {
-				merged[i] = Repeat{Speed: sum.plus(repeats[i].Speed)}
+				merged[i] = results.Repeat{Speed: plus(sum.Speed, repeats[i].Speed)}
 				if sum.Calibration != nil && repeats[i].Calibration != nil {
-					merged[i].Calibration = new(sum.Calibration.plus(*repeats[i].Calibration))
+					merged[i].Calibration = new(plus(*sum.Calibration, *repeats[i].Calibration))
 				}
 			}
 		}
@@ -72,13 +73,16 @@ func mergeRepeats(shards []Cell) []Repeat {
 }
 
 // plus keeps the worse percentiles, since a repeat has no histogram to add.
-func (s Speed) plus(other Speed) Speed {
-	return Speed{s.OpsPerSec + other.OpsPerSec, s.Goodput + other.Goodput, s.VisitsPerSec + other.VisitsPerSec, max(s.P50, other.P50), max(s.P99, other.P99)}
+func plus(s, other results.Speed) results.Speed {
+	return results.Speed{
+		OpsPerSec: s.OpsPerSec + other.OpsPerSec, Goodput: s.Goodput + other.Goodput, VisitsPerSec: s.VisitsPerSec + other.VisitsPerSec,
+		P50: max(s.P50, other.P50), P99: max(s.P99, other.P99),
+	}
 }
 
-func (c *Cell) mergeLatencies(shards []Cell) (err error) {
-	sum := func(of func(*Cell) *Latency) *Latency {
-		var total *Histogram
+func mergeLatencies(c *results.Cell, shards []results.Cell) (err error) {
+	sum := func(of func(*results.Cell) *results.Latency) *results.Latency {
+		var total *results.Histogram
 		for i := range shards {
 			if latency := of(&shards[i]); latency != nil {
 				h, damage := latency.Histogram()
@@ -96,15 +100,15 @@ func (c *Cell) mergeLatencies(shards []Cell) (err error) {
 		}
 		return new(total.Latency())
 	}
-	c.Latency = *cmp.Or(sum(func(s *Cell) *Latency { return &s.Latency }), &Latency{})
-	c.Wait = sum(func(s *Cell) *Latency { return s.Wait })
-	c.PacerLateness = sum(func(s *Cell) *Latency { return s.PacerLateness })
-	c.LatencyByOp = map[string]Latency{}
+	c.Latency = *cmp.Or(sum(func(s *results.Cell) *results.Latency { return &s.Latency }), &results.Latency{})
+	c.Wait = sum(func(s *results.Cell) *results.Latency { return s.Wait })
+	c.PacerLateness = sum(func(s *results.Cell) *results.Latency { return s.PacerLateness })
+	c.LatencyByOp = map[string]results.Latency{}
 	for _, shard := range shards {
 		maps.Copy(c.LatencyByOp, shard.LatencyByOp)
 	}
 	for op := range c.LatencyByOp {
-		c.LatencyByOp[op] = *cmp.Or(sum(func(s *Cell) *Latency { return new(s.LatencyByOp[op]) }), &Latency{})
+		c.LatencyByOp[op] = *cmp.Or(sum(func(s *results.Cell) *results.Latency { return new(s.LatencyByOp[op]) }), &results.Latency{})
 	}
 	return err
 }

@@ -1,4 +1,4 @@
-// Package reporttest makes up runs for the tests of the charts and the page.
+// Package reporttest makes up runs for the tests of whatever reads one.
 package reporttest
 
 import (

@@ -1,4 +1,4 @@
-package results
+package analysis
 
 import (
 	"cmp"
@@ -8,20 +8,9 @@ import (
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/words"
+	"github.com/atombench/atombench/results"
 )
-
-// Recommendation answers the question that a run asks of one workload.
-type Recommendation struct {
-	Workload string `json:"workload"`
-	// Strategy is the fastest that survives the essential hazards; in a sweep, at
-	// the most settings. It is empty where the run shows none to be both.
-	Strategy string `json:"strategy,omitempty"`
-	// TiedWith are as fast, for all that the repeats show.
-	TiedWith []string `json:"tied_with,omitempty"`
-	// Headline is the answer, and Details are the sentences that qualify it.
-	Headline string   `json:"headline"`
-	Details  []string `json:"details,omitempty"`
-}
 
 // reign is the groups of a sweep in which one strategy is the fastest, or tied for it.
 type reign struct {
@@ -29,8 +18,8 @@ type reign struct {
 	groups   []*Group
 }
 
-func (a *Analysis) recommend() Recommendation {
-	rec := Recommendation{Workload: a.Workload.Name}
+func (a *Analysis) recommend() results.Recommendation {
+	rec := results.Recommendation{Workload: a.Workload.Name}
 	reigns := a.reigns()
 	if len(reigns) == 0 {
 		rec.Headline, rec.Details = a.withoutWinner()
@@ -41,7 +30,7 @@ func (a *Analysis) recommend() Recommendation {
 	rec.TiedWith = best.tiedWith()
 	if safety.Level == Safe {
 		rec.Strategy = best.strategy
-		rec.Headline = fmt.Sprintf("Use %s: %s that survives %s, %s.", best.strategy, a.superlative(best), FormatList(history.Essential()), a.speed(best))
+		rec.Headline = fmt.Sprintf("Use %s: %s that survives %s, %s.", best.strategy, a.superlative(best), words.List(history.Essential()), a.speed(best))
 	} else {
 		rec.Headline = fmt.Sprintf("%s is %s with no violation under load, %s.", best.strategy, a.superlative(best), a.speed(best))
 	}
@@ -83,7 +72,7 @@ func (a *Analysis) reigns() []reign {
 }
 
 func (r reign) tiedWith() []string {
-	return slices.DeleteFunc(strategyNames(r.groups[0].Entries), func(name string) bool {
+	return slices.DeleteFunc(Names(r.groups[0].Entries), func(name string) bool {
 		return name == r.strategy || slices.ContainsFunc(r.groups, func(g *Group) bool {
 			e := g.Entry(name)
 			return e == nil || !e.Front
@@ -97,7 +86,7 @@ func (r reign) shown() *Group { return r.groups[len(r.groups)-1] }
 func (a *Analysis) superlative(r reign) string {
 	g := r.shown()
 	switch {
-	case len(g.where(func(e *Entry) bool { return e.Contender })) == 1:
+	case len(g.Where(func(e *Entry) bool { return e.Contender })) == 1:
 		return "the only strategy measured"
 	case len(r.tiedWith()) > 0:
 		return "tied as the fastest strategy"
@@ -110,12 +99,12 @@ func (a *Analysis) superlative(r reign) string {
 func (a *Analysis) speed(r reign) string {
 	g := r.shown()
 	e := g.Entry(r.strategy)
-	speed := fmt.Sprintf("at %s %s a second", FormatNumber(e.Goodput), a.Workload.Unit)
+	speed := fmt.Sprintf("at %s %s a second", words.Number(e.Goodput), a.Workload.Unit)
 	if g.Setting.Rate > 0 {
-		speed += " and a p99 of " + FormatDuration(e.Latency.P99)
+		speed += " and a p99 of " + words.Duration(e.Latency.P99)
 	}
 	if len(a.Groups) > 1 {
-		speed += " (" + g.Setting.Along(a.Swept()) + ")"
+		speed += " (" + g.Along(a.Swept()) + ")"
 	}
 	return speed
 }
@@ -123,7 +112,7 @@ func (a *Analysis) speed(r reign) string {
 func tieSentence(r reign, tied []string) string {
 	var sentences []string
 	if len(tied) > 0 {
-		sentences = append(sentences, fmt.Sprintf("The tie is with %s.", FormatList(tied)))
+		sentences = append(sentences, fmt.Sprintf("The tie is with %s.", words.List(tied)))
 	}
 	if needed := r.shown().RepeatsNeeded; needed > 0 {
 		sentences = append(sentences, fmt.Sprintf("The order may be noise: showing a lead takes --repeat %d or more.", needed))
@@ -142,11 +131,11 @@ func (a *Analysis) changeSentence(reigns []reign) string {
 	for i, r := range reigns {
 		places := make([]string, len(r.groups))
 		for j, g := range r.groups {
-			if places[j] = g.Setting.Along(a.Swept()); len(a.Swept()) > 1 {
+			if places[j] = g.Along(a.Swept()); len(a.Swept()) > 1 {
 				places[j] = "(" + places[j] + ")"
 			}
 		}
-		clauses[i] = r.strategy + " at " + FormatList(places)
+		clauses[i] = r.strategy + " at " + words.List(places)
 	}
 	return "The winner changes: " + strings.Join(clauses, "; ") + "."
 }
@@ -156,7 +145,7 @@ func unexploredSentence(s *Safety) string {
 	if len(unexplored) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("That is no recommendation: load alone misses most flaws, and it was not explored under %s.", formatChoice(unexplored))
+	return fmt.Sprintf("That is no recommendation: load alone misses most flaws, and it was not explored under %s.", words.Choice(unexplored))
 }
 
 func weaknessSentence(s *Safety) string {
@@ -168,10 +157,10 @@ func weaknessSentence(s *Safety) string {
 		failures = append(failures, fmt.Sprintf("%s (%s)", hazard, s.Under(hazard).Label()))
 	}
 	if len(failures) > 0 {
-		sentences = append(sentences, "It does not survive "+formatChoice(failures)+".")
+		sentences = append(sentences, "It does not survive "+words.Choice(failures)+".")
 	}
 	if undecided := s.With(checker.Undecided); len(undecided) > 0 {
-		sentences = append(sentences, "It is undecided under "+FormatList(undecided)+".")
+		sentences = append(sentences, "It is undecided under "+words.List(undecided)+".")
 	}
 	if len(sentences) == 0 && s.Level == Safe {
 		return "It survives every hazard that it faced."
@@ -194,19 +183,19 @@ func (a *Analysis) priceSentence(r reign) string {
 	if best.Safety.Level != Safe || len(best.Safety.With(checker.Violation)) == 0 {
 		return ""
 	}
-	cures := g.where(func(e *Entry) bool { return e.Contender && a.flawless(e.Safety) })
+	cures := g.Where(func(e *Entry) bool { return e.Contender && a.flawless(e.Safety) })
 	if len(cures) == 0 {
 		return "No strategy in this run survives every hazard tested."
 	}
 	cure := cures[0]
-	price := fmt.Sprintf("for %s less goodput (%s a second)", FormatPercent(1-cure.Goodput/best.Goodput), FormatNumber(cure.Goodput))
+	price := fmt.Sprintf("for %s less goodput (%s a second)", words.Percent(1-cure.Goodput/best.Goodput), words.Number(cure.Goodput))
 	switch {
 	case g.RepeatsNeeded > 0:
-		price = fmt.Sprintf("at %s a second", FormatNumber(cure.Goodput))
+		price = fmt.Sprintf("at %s a second", words.Number(cure.Goodput))
 	case g.Tied(best, cure):
-		price = fmt.Sprintf("at a price too small for this run to tell from noise (%s a second)", FormatNumber(cure.Goodput))
-	case !differ(best.Cell, cure.Cell, Goodput, g.alpha):
-		price = "with a p99 of " + FormatDuration(cure.Latency.P99)
+		price = fmt.Sprintf("at a price too small for this run to tell from noise (%s a second)", words.Number(cure.Goodput))
+	case !differ(best.Cell, cure.Cell, results.Goodput, g.alpha):
+		price = "with a p99 of " + words.Duration(cure.Latency.P99)
 	}
 	return fmt.Sprintf("%s survives every hazard tested, %s.", cure.Strategy, price)
 }
@@ -215,13 +204,13 @@ func (a *Analysis) priceSentence(r reign) string {
 func (a *Analysis) temptationSentence(r reign) string {
 	g := r.shown()
 	best := g.Entry(r.strategy)
-	faster := g.where(func(e *Entry) bool {
-		return e.Safety.Level == Unsafe && e.Goodput > best.Goodput && differ(e.Cell, best.Cell, Goodput, g.alpha)
+	faster := g.Where(func(e *Entry) bool {
+		return e.Safety.Level == Unsafe && e.Goodput > best.Goodput && differ(e.Cell, best.Cell, results.Goodput, g.alpha)
 	})
 	if len(faster) == 0 {
 		return ""
 	}
-	return "Faster, but unsafe: " + FormatList(strategyNames(faster)) + "."
+	return "Faster, but unsafe: " + words.List(Names(faster)) + "."
 }
 
 // withoutWinner says what can be said where no contender was timed.
@@ -234,16 +223,16 @@ func (a *Analysis) withoutWinner() (headline string, details []string) {
 		}
 		return names
 	}
-	essential := FormatList(history.Essential())
+	essential := words.List(history.Essential())
 	safe := named(func(s *Safety) bool { return s.Level == Safe })
 	switch {
 	case len(a.Matrix) == 1:
 		return soleVerdict(a.Matrix[0])
 	case len(safe) > 0:
 		if flawless := named(a.flawless); len(flawless) > 0 {
-			details = append(details, "Surviving every hazard tested: "+FormatList(flawless)+".")
+			details = append(details, "Surviving every hazard tested: "+words.List(flawless)+".")
 		}
-		return fmt.Sprintf("Surviving %s: %s.", essential, FormatList(safe)), append(details, "None of them was timed, so none is called the fastest.")
+		return fmt.Sprintf("Surviving %s: %s.", essential, words.List(safe)), append(details, "None of them was timed, so none is called the fastest.")
 	case len(named(func(s *Safety) bool { return s.Level != Unsafe })) == 0:
 		return fmt.Sprintf("No strategy in this run survives %s.", essential), nil
 	}
@@ -256,11 +245,26 @@ func soleVerdict(s *Safety) (headline string, details []string) {
 	}
 	switch passed := s.With(checker.Pass); {
 	case s.Level == Safe:
-		return fmt.Sprintf("%s survives %s.", s.Strategy.Name, FormatList(history.Essential())), details
+		return fmt.Sprintf("%s survives %s.", s.Strategy.Name, words.List(history.Essential())), details
 	case s.Level == Unsafe:
 		return s.Strategy.Name + " is unsafe.", details
 	case len(passed) > 0:
-		details = append([]string{"It showed no violation under " + formatChoice(passed) + "."}, details...)
+		details = append([]string{"It showed no violation under " + words.Choice(passed) + "."}, details...)
 	}
-	return fmt.Sprintf("%s was not shown to survive all of %s.", s.Strategy.Name, FormatList(history.Essential())), details
+	return fmt.Sprintf("%s was not shown to survive all of %s.", s.Strategy.Name, words.List(history.Essential())), details
+}
+
+// replayed stands in for a recommendation, for which one schedule is no ground.
+func replayed(e results.Exploration) results.Recommendation {
+	rec := results.Recommendation{Workload: e.Workload}
+	switch e.Verdict {
+	case checker.Violation:
+		rec.Headline = words.Because("The replayed schedule breaks "+e.Name(), e.Harm)
+	case checker.Pass:
+		rec.Headline = fmt.Sprintf("The replayed schedule does not break %s.", e.Name())
+		rec.Details = []string{"That says nothing of any other schedule: bench explore without --replay tries them."}
+	default:
+		rec.Headline = words.Because("The replayed schedule is undecided for "+e.Name(), e.Explanation)
+	}
+	return rec
 }

@@ -1,4 +1,4 @@
-package results_test
+package analysis_test
 
 import (
 	"math"
@@ -8,12 +8,13 @@ import (
 	"testing"
 
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/reporttest"
 	"github.com/atombench/atombench/results"
-	"github.com/atombench/atombench/results/internal/reporttest"
 )
 
 func recommend(run *results.Run) (strategy, sentences string) {
-	r := run.Analyze()[0].Recommendation
+	r := analysis.Of(run)[0].Recommendation
 	return r.Strategy, strings.Join(append([]string{r.Headline}, r.Details...), "\n")
 }
 
@@ -50,7 +51,7 @@ func TestRecommendation(t *testing.T) {
 			if strategy != c.strategy {
 				t.Errorf("recommended %q, want %q", strategy, c.strategy)
 			}
-			mustContain(t, sentences, c.says...)
+			reporttest.MustContain(t, sentences, c.says...)
 		})
 	}
 }
@@ -64,7 +65,7 @@ func TestWinnerChangesOnlyBeyondATie(t *testing.T) {
 		i := slices.IndexFunc(run.Cells, func(c results.Cell) bool { return c.Strategy == "watch" })
 		run.Cells[i] = reporttest.Contestant{Name: "watch", Goodput: watchAlone}.Cell(history.Contention, reporttest.Load(1))
 		_, sentences := recommend(run)
-		mustContain(t, sentences, "Use lua", want)
+		reporttest.MustContain(t, sentences, "Use lua", want)
 	}
 }
 
@@ -75,7 +76,7 @@ func TestLatencyDecidesAtAFixedRate(t *testing.T) {
 	for i := range run.Cells[0].Repeats {
 		run.Cells[0].Repeats[i].P99 *= 3
 	}
-	if r := run.Analyze()[0].Recommendation; r.Strategy != "quick" || len(r.TiedWith) > 0 {
+	if r := analysis.Of(run)[0].Recommendation; r.Strategy != "quick" || len(r.TiedWith) > 0 {
 		t.Errorf("got %+v", r)
 	}
 }
@@ -92,7 +93,7 @@ func ties(runs int, rival, noise float64) int {
 			}
 			run.Cells[i].Derive()
 		}
-		tied += len(run.Analyze()[0].Groups[0].Ties())
+		tied += len(analysis.Of(run)[0].Groups[0].Ties())
 	}
 	return tied
 }
@@ -112,7 +113,7 @@ func TestTwinsTieAndRivalsDoNot(t *testing.T) {
 func TestInjectedHazardIsPricedAgainstPlainLoad(t *testing.T) {
 	run := reporttest.Run([]reporttest.Contestant{{Name: "lua", Goodput: 1000}}, reporttest.Load(4))
 	run.Cells = append(run.Cells, reporttest.Contestant{Name: "lua", Goodput: 500}.Cell(history.Crash, reporttest.Load(4)))
-	a := run.Analyze()[0]
+	a := analysis.Of(run)[0]
 	if cost := a.Injected[0].Entries[0].Cost; len(a.Groups) != 1 || !cost.Goodput.Clear || math.Abs(cost.Goodput.Ratio-0.5) > 0.02 || cost.Tail.Ratio < 1.5 {
 		t.Errorf("got %+v and %+v", cost.Goodput, cost.Tail)
 	}

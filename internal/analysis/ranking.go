@@ -1,16 +1,21 @@
-package results
+package analysis
 
 import (
 	"cmp"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/stats"
+	"github.com/atombench/atombench/internal/words"
+	"github.com/atombench/atombench/results"
 )
 
 const (
-	// tieMargin is how far two medians must lie apart before the difference matters.
-	tieMargin = 0.05
+	// TieMargin is how far two medians must lie apart before the difference matters.
+	TieMargin = 0.05
 	// groupAlpha is the chance of a false difference that a group's comparisons share.
 	groupAlpha = 0.05
 	// pairAlpha caps one comparison's part of it.
@@ -19,7 +24,7 @@ const (
 
 // Group is the strategies of one workload under the same load.
 type Group struct {
-	Setting Setting
+	Setting results.Setting
 	Hazard  history.Hazard
 	// Entries has the contenders first, the winner leading; then the others by goodput; then what did not run.
 	Entries []*Entry
@@ -30,7 +35,7 @@ type Group struct {
 
 // Entry is one strategy in a group.
 type Entry struct {
-	*Cell
+	*results.Cell
 	Safety *Safety
 	// Contender means that it may be shown as a winner. An unsafe strategy never is one.
 	Contender bool
@@ -60,29 +65,24 @@ func (g *Group) Winner() *Entry {
 
 // Entry finds a strategy's entry, or returns nil.
 func (g *Group) Entry(strategy string) *Entry {
-	if i := slices.IndexFunc(g.Entries, func(e *Entry) bool { return e.Strategy == strategy }); i >= 0 {
-		return g.Entries[i]
-	}
-	return nil
+	return lo.FindOrElse(g.Entries, nil, func(e *Entry) bool { return e.Strategy == strategy })
 }
 
 // Tied reports whether the repeats leave open which of two entries is faster.
 // At a fixed rate, where equal goodput is the rule, p99 can still part them.
 func (g *Group) Tied(a, b *Entry) bool {
 	// With too few repeats for the test, everything would tie. Then only those that overlap do.
-	alpha := max(g.alpha, SmallestPValue(len(a.Repeats), len(b.Repeats))*(1+1e-9))
-	return !differ(a.Cell, b.Cell, Goodput, alpha) && (g.Setting.Rate == 0 || !differ(a.Cell, b.Cell, P99, alpha))
+	alpha := max(g.alpha, stats.SmallestPValue(len(a.Repeats), len(b.Repeats))*(1+1e-9))
+	return !differ(a.Cell, b.Cell, results.Goodput, alpha) && (g.Setting.Rate == 0 || !differ(a.Cell, b.Cell, results.P99, alpha))
 }
 
 // Ties lists each contender with the slower ones that it is tied with, unless an earlier list has them all.
 func (g *Group) Ties() [][]string {
-	contenders := g.where(func(e *Entry) bool { return e.Contender })
+	contenders := g.Where(func(e *Entry) bool { return e.Contender })
 	var ties [][]string
 	for i, first := range contenders {
-		tie := strategyNames(slices.DeleteFunc(slices.Clone(contenders[i:]), func(e *Entry) bool { return !g.Tied(first, e) }))
-		told := slices.ContainsFunc(ties, func(earlier []string) bool {
-			return !slices.ContainsFunc(tie, func(name string) bool { return !slices.Contains(earlier, name) })
-		})
+		tie := Names(slices.DeleteFunc(slices.Clone(contenders[i:]), func(e *Entry) bool { return !g.Tied(first, e) }))
+		told := slices.ContainsFunc(ties, func(earlier []string) bool { return lo.Every(earlier, tie) })
 		if len(tie) > 1 && !told {
 			ties = append(ties, tie)
 		}
@@ -92,22 +92,23 @@ func (g *Group) Ties() [][]string {
 
 // TiedForFastest names the contenders that are tied with the winner.
 func (g *Group) TiedForFastest() []string {
-	return strategyNames(g.where(func(e *Entry) bool { return e.Front && e != g.Winner() }))
+	return Names(g.Where(func(e *Entry) bool { return e.Front && e != g.Winner() }))
 }
 
-func differ(a, b *Cell, measure func(Speed) float64, alpha float64) bool {
+func differ(a, b *results.Cell, measure func(results.Speed) float64, alpha float64) bool {
 	x, y := a.Sample(measure), b.Sample(measure)
-	low, high := min(Median(x), Median(y)), max(Median(x), Median(y))
-	return high > low*(1+tieMargin) && PValue(x, y) <= alpha
+	low, high := min(stats.Median(x), stats.Median(y)), max(stats.Median(x), stats.Median(y))
+	return high > low*(1+TieMargin) && stats.PValue(x, y) <= alpha
 }
 
-func (g *Group) where(keep func(*Entry) bool) []*Entry {
+// Where lists some of the entries, in their order.
+func (g *Group) Where(keep func(*Entry) bool) []*Entry {
 	return slices.DeleteFunc(slices.Clone(g.Entries), func(e *Entry) bool { return !keep(e) })
 }
 
 func (g *Group) rank() {
 	eligible := func(level Level) []*Entry {
-		return g.where(func(e *Entry) bool {
+		return g.Where(func(e *Entry) bool {
 			return e.Safety.Level == level && e.Verdict == checker.Pass && e.Goodput > 0 && e.Safety.Under(g.Hazard).Verdict == checker.Pass
 		})
 	}
@@ -118,7 +119,7 @@ func (g *Group) rank() {
 	g.alpha = min(pairAlpha, groupAlpha/float64(max(1, len(contenders)-1)))
 	for _, e := range contenders {
 		e.Contender = true
-		if needed := RepeatsNeeded(g.alpha); len(contenders) > 1 && len(e.Repeats) < needed {
+		if needed := stats.RepeatsNeeded(g.alpha); len(contenders) > 1 && len(e.Repeats) < needed {
 			g.RepeatsNeeded = needed
 		}
 	}
@@ -130,10 +131,12 @@ func (g *Group) rank() {
 	}
 	if g.Setting.Rate > 0 {
 		keptUp := 1
-		for keptUp < len(contenders) && g.Entries[keptUp].Goodput*(1+tieMargin) >= g.Entries[0].Goodput {
+		for keptUp < len(contenders) && g.Entries[keptUp].Goodput*(1+TieMargin) >= g.Entries[0].Goodput {
 			keptUp++
 		}
-		slices.SortStableFunc(g.Entries[:keptUp], func(a, b *Entry) int { return cmp.Compare(Median(a.Sample(P99)), Median(b.Sample(P99))) })
+		slices.SortStableFunc(g.Entries[:keptUp], func(a, b *Entry) int {
+			return cmp.Compare(stats.Median(a.Sample(results.P99)), stats.Median(b.Sample(results.P99)))
+		})
 	}
 	winner := g.Winner()
 	for _, e := range g.Entries {
@@ -142,27 +145,15 @@ func (g *Group) rank() {
 	}
 }
 
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
-}
+func trueFirst(a, b bool) int { return lo.Ternary(b, 1, 0) - lo.Ternary(a, 1, 0) }
 
-func strategyNames(entries []*Entry) []string {
-	names := make([]string, len(entries))
-	for i, e := range entries {
-		names[i] = e.Strategy
-	}
-	return names
+// Names lists the entries' strategies.
+func Names(entries []*Entry) []string {
+	return lo.Map(entries, func(e *Entry, _ int) string { return e.Strategy })
 }
 
 // HazardCost sets a cell with an injected hazard against the same cell without it.
 type HazardCost struct {
-	Plain         *Cell
 	Goodput, Tail Change
 }
 
@@ -176,9 +167,9 @@ type Change struct {
 // String gives "-12%", with "~" in front where that may be noise.
 func (c Change) String() string {
 	if c.Clear {
-		return FormatChange(c.Ratio)
+		return words.Change(c.Ratio)
 	}
-	return "~ " + FormatChange(c.Ratio)
+	return "~ " + words.Change(c.Ratio)
 }
 
 // price gives each entry its Cost, in goodput and in p99.
@@ -186,9 +177,8 @@ func (g *Group) price(plain *Group) {
 	for _, e := range g.Entries {
 		if before := plain.Entry(e.Strategy); before != nil && before.Goodput > 0 && e.Measured() {
 			e.Cost = &HazardCost{
-				Plain:   before.Cell,
-				Goodput: Change{e.Goodput / before.Goodput, differ(before.Cell, e.Cell, Goodput, g.alpha)},
-				Tail:    Change{ratio(e.Latency.P99, before.Latency.P99), differ(before.Cell, e.Cell, P99, g.alpha)},
+				Goodput: Change{e.Goodput / before.Goodput, differ(before.Cell, e.Cell, results.Goodput, g.alpha)},
+				Tail:    Change{stats.Ratio(e.Latency.P99, before.Latency.P99), differ(before.Cell, e.Cell, results.P99, g.alpha)},
 			}
 		}
 	}

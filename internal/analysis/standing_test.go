@@ -1,4 +1,4 @@
-package results_test
+package analysis_test
 
 import (
 	"strings"
@@ -6,6 +6,8 @@ import (
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/reporttest"
 	"github.com/atombench/atombench/results"
 )
 
@@ -72,20 +74,10 @@ func TestStandingAndSafety(t *testing.T) {
 			if standing.Verdict != c.want {
 				t.Errorf("got %+v, want %s", standing, c.want)
 			}
-			mustContain(t, strings.Join(append(standing.Broken, standing.Undecided...), " "), c.reason)
-			if got := c.run.Analyze()[0].Matrix[0].Label(); got != c.label {
+			reporttest.MustContain(t, strings.Join(append(standing.Broken, standing.Undecided...), " "), c.reason)
+			if got := analysis.Of(&c.run)[0].Matrix[0].Label(); got != c.label {
 				t.Errorf("labelled %q, want %q", got, c.label)
 			}
 		})
 	}
-}
-
-func TestNotTested(t *testing.T) {
-	run := results.Run{
-		Strategies:   []results.Strategy{{Workload: "lock", Name: "mine", NotChecked: []string{"renew"}}},
-		Explorations: explored(pass, pass, pass, pass, pass, skipped),
-	}
-	run.Explorations[5].Explanation = "needs a private server"
-	mustContain(t, strings.Join(run.NotTested(), "\n"),
-		"nothing was run under load", "clock-skew and failover", "Skipped script-flush for lock/mine: needs a private server.", "renew")
 }

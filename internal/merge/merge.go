@@ -1,4 +1,5 @@
-package results
+// Package merge joins the shards of one run.
+package merge
 
 import (
 	"cmp"
@@ -9,31 +10,34 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/results"
 )
 
-// Part is one shard's run, as Merge takes it.
+// Part is one shard's run, as Shards takes it.
 type Part struct {
-	*Run
+	*results.Run
 	// Name is what errors call it.
 	Name string
 	// Folder is where its files are, relative to the merged run's folder and with forward slashes.
 	Folder string
 }
 
-// Merge joins all the shards of one run. Histograms and counts add up exactly,
+// Shards joins all the shards of one run. Histograms and counts add up exactly,
 // goodput adds, and the worst verdict stands.
-func Merge(parts []Part) (*Run, error) {
+func Shards(parts []Part) (*results.Run, error) {
 	parts, err := inShardOrder(parts)
 	if err != nil {
 		return nil, err
 	}
 	merged := *parts[0].Run
 	merged.Shard, merged.Merged, merged.Stopped = nil, len(parts), ""
-	merged.Command = withoutFlags(merged.Command, "--shard", "--out", "--start-at")
-	var cells []CellKey
-	var subjects []Subject
-	cellsOf, explorationsOf := map[CellKey][]Cell{}, map[Subject][]Exploration{}
+	merged.Command = WithoutFlags(merged.Command, "--shard", "--out", "--start-at")
+	var cells []results.Cell
+	var explorations []results.Exploration
 	for _, part := range parts {
 		if part.Stopped != "" && merged.Stopped == "" {
 			merged.Stopped = fmt.Sprintf("shard %d: %s", part.Shard.Index, part.Stopped)
@@ -41,41 +45,33 @@ func Merge(parts []Part) (*Run, error) {
 		if part.StartedAt.Before(merged.StartedAt) {
 			merged.StartedAt = part.StartedAt
 		}
-		merged.Time = Time{max(merged.Time.Total, part.Time.Total), max(merged.Time.Checking, part.Time.Checking), max(merged.Time.Exploring, part.Time.Exploring)}
+		merged.Time = results.Time{Total: max(merged.Time.Total, part.Time.Total), Checking: max(merged.Time.Checking, part.Time.Checking), Exploring: max(merged.Time.Exploring, part.Time.Exploring)}
 		merged.ShardsApart = merged.ShardsApart || slices.ContainsFunc(parts, func(other Part) bool {
 			return other.StartedAt.After(part.StartedAt.Add(part.Time.Total))
 		})
 		merged.Bounds = cmp.Or(merged.Bounds, part.Bounds)
-		for _, cell := range part.Cells {
-			if cellsOf[cell.Key()] == nil {
-				cells = append(cells, cell.Key())
-			}
-			cellsOf[cell.Key()] = append(cellsOf[cell.Key()], part.relocateCell(cell))
-		}
-		for _, e := range part.Explorations {
-			subjects = appendNew(subjects, e.Subject)
-			explorationsOf[e.Subject] = append(explorationsOf[e.Subject], part.relocateExploration(e))
-		}
+		cells = append(cells, lo.Map(part.Cells, part.relocateCell)...)
+		explorations = append(explorations, lo.Map(part.Explorations, part.relocateExploration)...)
 	}
 	merged.Cells, merged.Explorations = nil, nil
-	for _, key := range cells {
-		cell, err := mergeCells(cellsOf[key], len(parts))
+	for _, shards := range lo.PartitionBy(cells, func(c results.Cell) results.CellKey { return c.Key() }) {
+		cell, err := mergeCells(shards, len(parts))
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", key.Name(), err)
+			return nil, fmt.Errorf("%s: %w", cell.Name(), err)
 		}
 		merged.Cells = append(merged.Cells, cell)
 	}
-	for _, subject := range subjects {
+	for _, shards := range lo.PartitionBy(explorations, func(e results.Exploration) results.Subject { return e.Subject }) {
 		// Every shard that explores walks the same schedules, so nothing adds up.
-		merged.Explorations = append(merged.Explorations, slices.MaxFunc(explorationsOf[subject], func(a, b Exploration) int {
-			return trueFirst(checker.Worst(a.Verdict, b.Verdict) == b.Verdict, checker.Worst(a.Verdict, b.Verdict) == a.Verdict)
-		}))
+		worse := func(a, b results.Exploration) bool { return checker.Worst(a.Verdict, b.Verdict) != b.Verdict }
+		merged.Explorations = append(merged.Explorations, lo.MaxBy(shards, worse))
 	}
+	analysis.Conclude(&merged)
 	return &merged, nil
 }
 
-// CheckShards says why Merge would refuse the parts, whose folders need not be known yet.
-func CheckShards(parts []Part) error {
+// Check says why Shards would refuse the parts, whose folders need not be known yet.
+func Check(parts []Part) error {
 	_, err := inShardOrder(parts)
 	return err
 }
@@ -133,7 +129,9 @@ func (p Part) matches(other Part) error {
 		}
 	}
 	for _, s := range p.Strategies {
-		if slices.ContainsFunc(other.Strategies, func(t Strategy) bool { return s.Workload == t.Workload && s.Name == t.Name && !reflect.DeepEqual(s, t) }) {
+		if slices.ContainsFunc(other.Strategies, func(t results.Strategy) bool {
+			return s.Workload == t.Workload && s.Name == t.Name && !reflect.DeepEqual(s, t)
+		}) {
 			return fmt.Errorf("the code or the claims of %s/%s differ", s.Workload, s.Name)
 		}
 	}
@@ -161,15 +159,12 @@ func (p Part) within(other Part) error {
 	return nil
 }
 
-func (p Part) relocateCell(cell Cell) Cell {
-	cell.Histories = slices.Clone(cell.Histories)
-	for i, file := range cell.Histories {
-		cell.Histories[i] = path.Join(p.Folder, file)
-	}
+func (p Part) relocateCell(cell results.Cell, _ int) results.Cell {
+	cell.Histories = lo.Map(cell.Histories, func(file string, _ int) string { return path.Join(p.Folder, file) })
 	return cell
 }
 
-func (p Part) relocateExploration(e Exploration) Exploration {
+func (p Part) relocateExploration(e results.Exploration, _ int) results.Exploration {
 	if e.Transcript != nil {
 		e.Transcript = new(*e.Transcript)
 		e.Transcript.Folder = p.Folder
@@ -177,8 +172,8 @@ func (p Part) relocateExploration(e Exploration) Exploration {
 	return e
 }
 
-// withoutFlags drops flags with their values, in either spelling.
-func withoutFlags(command []string, flags ...string) []string {
+// WithoutFlags drops flags with their values, in either spelling.
+func WithoutFlags(command []string, flags ...string) []string {
 	var kept []string
 	for i := 0; i < len(command); i++ {
 		name, _, joined := strings.Cut(command[i], "=")

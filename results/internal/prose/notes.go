@@ -1,0 +1,82 @@
+package prose
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/samber/lo"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/stats"
+	"github.com/atombench/atombench/internal/words"
+	"github.com/atombench/atombench/results"
+)
+
+// Notes are what a reader must know before trusting the group's figures, a sentence each.
+func Notes(g *analysis.Group) []string {
+	var notes []string
+	if ties := g.Ties(); len(ties) > 0 {
+		runs := lo.Map(ties, func(tie []string, _ int) string { return tie[0] + " with " + words.List(tie[1:]) })
+		notes = append(notes, "Too close to call, so a tie: "+strings.Join(runs, "; ")+".")
+	}
+	if limited := g.Where(func(e *analysis.Entry) bool { return e.LimitedBy == results.ByGenerator }); len(limited) > 0 {
+		notes = append(notes, "The load generator, not the server, was the limit for "+words.List(analysis.Names(limited))+".")
+	}
+	var behind []string
+	var lateness time.Duration
+	for _, e := range g.Entries {
+		if e.RateHeld != nil && !*e.RateHeld {
+			behind = append(behind, fmt.Sprintf("%s (%s visits/s)", e.Strategy, words.Number(stats.Median(e.Sample(results.Visits)))))
+		}
+		if e.PacerLateness != nil {
+			lateness = max(lateness, e.PacerLateness.P50)
+		}
+	}
+	if len(behind) > 0 {
+		notes = append(notes, "The rate could not be held by "+words.List(behind)+".")
+	}
+	if lateness > 0 {
+		notes = append(notes, "The pacer's own lateness, which latency includes, was at most "+words.Duration(lateness)+" at the median.")
+	}
+	for _, e := range g.Entries {
+		if e.Verdict == checker.Undecided {
+			notes = append(notes, words.Because(e.Strategy+" is undecided", e.Explanation))
+		}
+		for _, contradiction := range analysis.Contradictions(e.Cell) {
+			notes = append(notes, words.Because("The file contradicts itself for "+e.Strategy, contradiction.String()))
+		}
+		if len(e.Errors) > 0 && (e.Injected == 0 || e.Erred()) {
+			notes = append(notes, fmt.Sprintf("%s met errors: %s.", e.Strategy, words.Tally(e.Errors)))
+		}
+	}
+	return notes
+}
+
+// Effect words what came of an operation of a counterexample: as a rule, the state that it left. It may be empty.
+func Effect(op checker.Shown) string {
+	switch {
+	case op.Culprit:
+		return "no order explains this"
+	case op.Pending:
+		return "in flight, and helps in no place"
+	case op.Unknown && op.After != "":
+		return op.After + ", if it took effect"
+	case op.Unknown:
+		return "may or may not have taken effect"
+	}
+	return op.After
+}
+
+// Damage words what the audits counted: "212 units oversold". It may be empty.
+func Damage(damage []checker.Damage) string {
+	parts := make([]string, len(damage))
+	for i, d := range damage {
+		if noun, rest, found := strings.Cut(d.What, "s "); d.Count == 1 && found && !strings.Contains(noun, " ") {
+			d.What = noun + " " + rest
+		}
+		parts[i] = words.Count(d.Count) + " " + d.What
+	}
+	return strings.Join(parts, ", ")
+}
