@@ -43,7 +43,7 @@ func TestBadUsageIsOneLineAndExit2(t *testing.T) {
 	for line, want := range map[string]string{
 		"run --workload countr":                  `unknown workload "countr"; did you mean "counter"?`,
 		"--strategy wach":                        `unknown strategy "wach"; did you mean "watch"?`,
-		"run --workload lock --strategy multi":   `unknown strategy "multi"`,
+		"run --workload lock --strategy multi":   `the strategy "multi" is for counter and fixed-window, which --workload leaves out`,
 		"explore --hazard crsh":                  `did you mean "crash"?`,
 		"run -c 0":                               "--clients must be from 1",
 		"run -c 4,4":                             "--clients lists 4 twice",
@@ -88,6 +88,7 @@ func TestSelection(t *testing.T) {
 		{flags: selectionFlags{recipes: []string{mine}}, alone: true, want: "lock/token-lock"},
 		{flags: selectionFlags{recipes: []string{mine}, strategies: []string{"lua"}}, want: "lock/lua lock/token-lock"},
 		{flags: selectionFlags{recipes: []string{mine}, strategies: []string{"token-lock"}}, want: "lock/token-lock"},
+		{flags: selectionFlags{recipes: []string{mine}, strategies: []string{"counter/naive"}}, alone: true, want: "lock/token-lock counter/naive"},
 	} {
 		chosen, err := test.flags.choose(test.alone)
 		var got []string

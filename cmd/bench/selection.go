@@ -114,20 +114,29 @@ func (f *selectionFlags) workloadNames(recipes []strategies.Strategy) (names []s
 	for _, s := range recipes {
 		add(s.Workload)
 	}
-	if len(names) > 0 {
+	if len(f.workloads) > 0 {
 		return names, nil
 	}
-	// A strategy that no default workload has brings its own.
-	add(defaultWorkloads...)
+	if len(names) == 0 {
+		add(defaultWorkloads...)
+	}
+	// A strategy that none of these has brings its own workload.
+	usual := slices.Clone(names)
 	for _, name := range f.strategies {
-		has := func(workload string) bool {
-			return slices.ContainsFunc(strategies.For(workload), func(s strategies.Strategy) bool { return answersTo(s, name) })
-		}
-		if !slices.ContainsFunc(defaultWorkloads, has) {
-			add(slices.DeleteFunc(workloads.Names(), func(w string) bool { return !has(w) })...)
+		owners := workloadsWith(name)
+		isRecipe := slices.ContainsFunc(recipes, func(s strategies.Strategy) bool { return answersTo(s, name) })
+		if !isRecipe && !slices.ContainsFunc(owners, func(owner string) bool { return slices.Contains(usual, owner) }) {
+			add(owners...)
 		}
 	}
 	return names, nil
+}
+
+// workloadsWith lists the workloads that have a built-in strategy of this name.
+func workloadsWith(strategy string) []string {
+	return slices.DeleteFunc(workloads.Names(), func(workload string) bool {
+		return !slices.ContainsFunc(strategies.For(workload), func(s strategies.Strategy) bool { return answersTo(s, strategy) })
+	})
 }
 
 // named picks by --strategy. If that names no recipe, all are kept: one that was given is never passed over in silence.
@@ -147,6 +156,9 @@ func (f *selectionFlags) named(builtIn, recipes []strategies.Strategy) (chosen [
 }
 
 func unknownStrategy(name string, among []strategies.Strategy) error {
+	if owners := workloadsWith(name); len(owners) > 0 {
+		return fmt.Errorf("the strategy %q is for %s, which --workload leaves out", name, strings.Join(owners, " and "))
+	}
 	var known []string
 	for _, s := range among {
 		if strings.Contains(name, "/") {

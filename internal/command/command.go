@@ -13,6 +13,8 @@ type Spec struct {
 	Keys Layout
 	// Refusal says why a recipe may not use it. It is empty if a recipe may.
 	Refusal string
+	// RefusedOptions says the same of the options that a recipe may not give it.
+	RefusedOptions map[string]string
 	// ReadOnly means that it surely changes no data.
 	ReadOnly bool
 	// Repeatable means that it surely does no harm if it runs twice.
@@ -21,6 +23,11 @@ type Spec struct {
 	Blocks bool
 	// Runs says how its first argument names the Lua that it runs, if it runs any.
 	Runs Code
+}
+
+// DependsOnOptions reports whether an optional word changes which keys the command has, or whether a recipe may use it.
+func (s Spec) DependsOnOptions() bool {
+	return s.RefusedOptions != nil || s.Keys.stores || s.Keys.streams
 }
 
 // Code is a way to name Lua.

@@ -36,6 +36,7 @@ func TestKeysAreThoseThatTheServerFinds(t *testing.T) {
 	for _, line := range []string{
 		"set a 1", "DEL a b c", "RENAME a b", "MSET a 1 b 2", "BITOP AND a b c", "XGROUP CREATE a g 0", "ZUNION 2 a b WITHSCORES",
 		"ZUNIONSTORE a 2 b c WEIGHTS 1 2", "EVAL text 1 a b", "BLPOP a b 0", "LMOVE a b LEFT LEFT", "XAUTOCLAIM a g c 0 0",
+		"XREAD COUNT 1 streams a b 0 0", "XREADGROUP GROUP g c STREAMS a >", "COPY a b REPLACE", "SORT a ALPHA STORE b", "GEORADIUS a 0 0 1 m STOREDIST b",
 	} {
 		words := strings.Fields(line)
 		want, err := redis.Strings(conn.Do("COMMAND", redis.Args{"GETKEYS"}.AddFlat(words)...))
@@ -47,6 +48,7 @@ func TestKeysAreThoseThatTheServerFinds(t *testing.T) {
 		for _, place := range places {
 			got = append(got, words[1+place])
 		}
+		slices.Sort(want) // Redis 6 lists a destination last.
 		if !known || !slices.Equal(got, want) {
 			t.Errorf("%s has the keys %q, not %q", line, want, got)
 		}

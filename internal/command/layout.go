@@ -2,7 +2,9 @@ package command
 
 import (
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 )
 
 // Layout says which of a command's arguments are keys.
@@ -15,6 +17,10 @@ type Layout struct {
 	counted bool
 	// destination means that the very first argument is a key too.
 	destination bool
+	// stores means that the argument after STORE or STOREDIST is a key too.
+	stores bool
+	// streams means that the keys are the first half of what follows STREAMS.
+	streams bool
 }
 
 const allTheRest = math.MaxInt
@@ -26,15 +32,23 @@ var (
 	FirstArgument = Layout{count: 1}
 
 	firstTwo      = Layout{count: 2}
+	firstAndStore = Layout{count: 1, stores: true}
 	everyArgument = Layout{count: allTheRest}
 	afterCount    = Layout{first: 1, counted: true}
 	afterCode     = Layout{first: 2, counted: true}
 )
 
 // Find returns the places of the keys among the arguments that follow the
-// command's name. They are not known if a count of keys is missing or no number.
+// command's name. They are not known if the count or the word that introduces them is missing.
 func (l Layout) Find(args []string) (places []int, known bool) {
-	count := l.count
+	first, count := l.first, l.count
+	if l.streams {
+		first = slices.IndexFunc(args, func(arg string) bool { return strings.EqualFold(arg, "STREAMS") }) + 1
+		if first == 0 {
+			return nil, false
+		}
+		count = (len(args) - first) / 2
+	}
 	if l.counted {
 		if l.first > len(args) {
 			return nil, false
@@ -48,8 +62,13 @@ func (l Layout) Find(args []string) (places []int, known bool) {
 	if l.destination {
 		places = []int{0}
 	}
-	for i := l.first; i < len(args)-l.trailing && count > 0; i, count = i+1+l.skip, count-1 {
+	for i := first; i < len(args)-l.trailing && count > 0; i, count = i+1+l.skip, count-1 {
 		places = append(places, i)
+	}
+	for i := 2; l.stores && i < len(args); i++ {
+		if strings.EqualFold(args[i-1], "STORE") || strings.EqualFold(args[i-1], "STOREDIST") {
+			places = append(places, i)
+		}
 	}
 	return places, true
 }

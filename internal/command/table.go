@@ -2,9 +2,9 @@ package command
 
 // The reasons why a recipe may not use a command.
 const (
-	serverWide        = "it is server-wide, and a recipe may only touch keys that start with $key"
+	serverWide        = "it is server-wide, and a recipe may only touch keys that contain $key"
 	changesConnection = "it changes the connection, which belongs to the harness"
-	reachesFurther    = "its options can reach other keys or databases"
+	reachesFurther    = "it can reach other keys or databases"
 	blocks            = "it blocks, and exploration lets one command run at a time"
 	hidesKeys         = `give the Lua under "script" or "lua", so that its keys can be checked`
 )
@@ -49,7 +49,12 @@ var table = []struct {
 	{`BRPOPLPUSH BLMOVE`, Spec{Keys: firstTwo, Blocks: true, Refusal: blocks}},
 	{`BLMPOP BZMPOP`, Spec{Keys: Layout{first: 2, counted: true}, Blocks: true, Refusal: blocks}},
 
-	{`MOVE MIGRATE COPY SORT SORT_RO GEORADIUS GEORADIUSBYMEMBER XREAD XREADGROUP`, Spec{Keys: FirstArgument, Refusal: reachesFurther}},
+	{`XREAD`, Spec{Keys: Layout{streams: true}, ReadOnly: true, RefusedOptions: map[string]string{"BLOCK": blocks}}},
+	{`XREADGROUP`, Spec{Keys: Layout{streams: true}, RefusedOptions: map[string]string{"BLOCK": blocks}}},
+	{`COPY`, Spec{Keys: firstTwo, RefusedOptions: map[string]string{"DB": reachesFurther}}},
+	{`SORT SORT_RO`, Spec{Keys: firstAndStore, RefusedOptions: map[string]string{"BY": reachesFurther, "GET": reachesFurther}}},
+	{`GEORADIUS GEORADIUSBYMEMBER`, Spec{Keys: firstAndStore}},
+	{`MOVE MIGRATE`, Spec{Keys: FirstArgument, Refusal: reachesFurther}},
 
 	{`SCRIPT`, Spec{Repeatable: true, Refusal: serverWide}},
 	{`MEMORY OBJECT PFDEBUG`, Spec{Keys: Layout{first: 1, count: 1}, Refusal: serverWide}},

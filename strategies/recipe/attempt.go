@@ -125,9 +125,9 @@ func (a *attempt) arguments(s *step) ([]any, error) {
 			return nil, err
 		}
 	}
-	for _, i := range s.unsureKeys {
-		if key := asText(args[i]); !strings.HasPrefix(key, a.key) {
-			return nil, s.at.errorf("%s: %w", a.op.name, checkKeys([]shape{{text: key}}, a.key))
+	if s.checkedWhenSent {
+		if err := s.checkSent(args, a.key); err != nil {
+			return nil, s.at.errorf("%s: %w", a.op.name, err)
 		}
 	}
 	return args, nil

@@ -50,9 +50,25 @@ var nilAsZero = expr.Function("int", func(args ...any) (any, error) {
 	return builtin.Int(args[0]), nil
 }, new(func(any) int))
 
+// otherSpellings reads null as nil, and nil, true and false in any letter case.
+type otherSpellings struct{ scope *scope }
+
+func (o otherSpellings) Visit(n *ast.Node) {
+	id, ok := (*n).(*ast.IdentifierNode)
+	if !ok || o.scope.types[id.Value] != nil {
+		return
+	}
+	switch name := strings.ToLower(id.Value); name {
+	case "nil", "null":
+		ast.Patch(n, &ast.NilNode{})
+	case "true", "false":
+		ast.Patch(n, &ast.BoolNode{Value: name == "true"})
+	}
+}
+
 func (s *scope) compile(at position, field, source string) (*expression, error) {
 	// The library's own clock would be out of exploration's reach.
-	program, err := expr.Compile(source, expr.Env(s.types), nilAsZero, expr.DisableBuiltin("now"))
+	program, err := expr.Compile(source, expr.Env(s.types), nilAsZero, expr.Patch(otherSpellings{s}), expr.DisableBuiltin("now"))
 	if err != nil {
 		if name, unknown := strings.CutPrefix(brief(err), "unknown name "); unknown {
 			return nil, at.errorf("%s: %w", field, suggest.Unknown("name", name, s.names()))

@@ -1,6 +1,7 @@
 -- Added by atombench, which could not tell the keys of the script above from
 -- its source. Each command is checked before it runs.
 local own = table.remove(ARGV)
+local may_have_prefix = @prefixedKeys@
 
 local function among(names, name)
   return string.find(names, ' ' .. name .. ' ', 1, true)
@@ -12,12 +13,25 @@ local function objection(name, first, ...)
     return nil
   end
   if not first or among(' @refused@ ', name) then
-    return name .. ' is not allowed: a recipe may only touch keys that start with $key'
+    return name .. ' is not allowed: a recipe may only touch keys that contain $key'
   end
-  local keys = among(' @others@ ', name) and redis.call('COMMAND', 'GETKEYS', name, first, ...) or {tostring(first)}
+  local keys = {tostring(first)}
+  if among(' @others@ ', name) then
+    for _, word in ipairs({first, ...}) do
+      local option = string.upper(tostring(word))
+      if among(' @refusedOptions@ ', name .. ':' .. option) then
+        return name .. ' with ' .. option .. ' is not allowed'
+      end
+    end
+    keys = redis.call('COMMAND', 'GETKEYS', name, first, ...)
+  end
   for _, key in ipairs(keys) do
-    if string.sub(key, 1, #own) ~= own then
-      return name .. ': the key "' .. key .. '" is outside $key; every key must start with $key, as in $key:name'
+    local place = string.find(key, own, 1, true)
+    if not place then
+      return name .. ': the key "' .. key .. '" is outside $key; @keyRule@'
+    end
+    if place > 1 and not may_have_prefix then
+      return name .. ': the key "' .. key .. '" does not start with $key; @prefixRule@'
     end
   end
 end
@@ -37,4 +51,6 @@ local function checked(raises)
 end
 
 local guarded = setmetatable({call = checked(true), pcall = checked(false)}, {__index = redis})
-return script(guarded, guarded)
+-- Only Valkey has the name "server". On Redis, reading it fails here as it would in the script.
+local guarded_server = setmetatable({}, {__index = function(_, name) return server and guarded[name] end})
+return script(guarded, guarded_server)

@@ -10,73 +10,53 @@ import (
 	"github.com/atombench/atombench/internal/command"
 )
 
-// shape is what is known of an argument before it has a value. It is
-// Request.Key if underKey is set, then text, then anything at all if open is set.
-type shape struct {
-	underKey bool
-	text     string
-	open     bool
-}
-
-var unknownShape = shape{open: true}
-
-func (s shape) isConstant() bool { return !s.underKey && !s.open }
-
-// isOutside reports whether it surely does not start with Request.Key.
-func (s shape) isOutside() bool { return !s.underKey && (s.text != "" || !s.open) }
-
-// then is the shape of two things joined.
-func (s shape) then(next shape) shape {
-	switch {
-	case s.open:
-		return s
-	case s == shape{}:
-		return next
-	case next == unknownShape:
-		return shape{s.underKey, s.text + "…", true}
-	case next.underKey:
-		return shape{s.underKey, s.text + "$" + keyName + next.text, true}
-	}
-	return shape{s.underKey, s.text + next.text, next.open}
-}
-
-func (s shape) String() string {
-	if s.underKey {
-		return "$" + keyName + s.text
-	}
-	return s.text
-}
-
 // sampleKey stands for $key where a slot is worked out before there is a run.
 const sampleKey = "atombench:{0}"
 
 // checkKeys refuses the keys of one call if any is surely not the recipe's own.
 // Where it can, it also names two of them that a cluster would keep apart.
-func checkKeys(keys []shape, requestKey string) error {
+func checkKeys(keys []shape) error {
 	i := slices.IndexFunc(keys, shape.isOutside)
 	if i < 0 {
 		return nil
 	}
 	stray, slots := keys[i], ""
-	for _, other := range append(slices.Clip(keys), shape{underKey: true}) {
-		if stray.open || other.open && !other.underKey || stray.slot(requestKey) == other.slot(requestKey) {
+	for _, other := range append(slices.Clip(keys), keyShape) {
+		if stray.varies || other.varies && other.start != requestKey || stray.slot() == other.slot() {
 			continue
 		}
 		slots = fmt.Sprintf(", and in a different cluster slot: %s is in slot %d, %s in slot %d",
-			show(stray.String()), stray.slot(requestKey), show(other.String()), other.slot(requestKey))
-		if other.underKey {
-			slots += " (where $key is " + requestKey + ")"
+			show(stray.text), stray.slot(), show(other.text), other.slot())
+		if other.start == requestKey {
+			slots += " (where $key is " + sampleKey + ")"
 		}
 		break
 	}
-	return fmt.Errorf("the key %s is outside $key…%s; every key must start with $key, as in $key:name", show(stray.String()), slots)
+	return fmt.Errorf("the key %s is outside $key…%s; %s", show(stray.text), slots, keyRule)
 }
 
-func (s shape) slot(requestKey string) int {
-	if s.underKey {
-		return redisc.Slot(requestKey)
+func (s shape) slot() int {
+	if s.start == requestKey {
+		return redisc.Slot(sampleKey)
 	}
 	return redisc.Slot(s.text)
+}
+
+// What an error about a key goes on to say, here and in the guard.
+const (
+	keyRule    = "every key must contain $key, as in $key:name"
+	prefixRule = "a key with something before $key must be written out, as in keys: [name:$key]"
+)
+
+// checkKey refuses a key, now that it has a value, if it is not the recipe's own.
+func checkKey(key, own string, prefixed bool) error {
+	switch place := strings.Index(key, own); {
+	case place < 0:
+		return fmt.Errorf("the key %s is outside $key…; %s", show(key), keyRule)
+	case place > 0 && !prefixed:
+		return fmt.Errorf("the key %s does not start with $key; %s", show(key), prefixRule)
+	}
+	return nil
 }
 
 // call is a command with what is known of its arguments.
@@ -85,31 +65,59 @@ type call struct {
 	args []shape
 }
 
-// check refuses a call that surely reaches beyond the recipe's own keys.
-func (c call) check() error {
-	if reason := command.Lookup(c.name).Refusal; reason != "" {
-		return fmt.Errorf("%s is not allowed: %s", c.name, reason)
-	}
-	places, _ := c.keys()
-	keys := make([]shape, len(places))
-	for i, place := range places {
-		keys[i] = c.args[place]
-	}
-	if err := checkKeys(keys, sampleKey); err != nil {
-		return fmt.Errorf("%s: %w", c.name, err)
-	}
-	return nil
-}
-
-// keys says which arguments are keys, unless that depends on a count that is not known.
-func (c call) keys() (places []int, known bool) {
+// constants are the call's arguments, each empty if it varies.
+func (c call) constants() []string {
 	constants := make([]string, len(c.args))
 	for i, arg := range c.args {
 		if arg.isConstant() {
 			constants[i] = arg.text
 		}
 	}
-	return command.Lookup(c.name).Keys.Find(constants)
+	return constants
+}
+
+// check refuses a call that surely reaches beyond the recipe's own keys.
+func (c call) check() error {
+	if err := checkCommand(c.name, c.constants()); err != nil {
+		return err
+	}
+	keys, _ := c.keys()
+	if err := checkKeys(keys); err != nil {
+		return fmt.Errorf("%s: %w", c.name, err)
+	}
+	return nil
+}
+
+// checkCommand refuses a command, or an option of it, that no recipe may use.
+func checkCommand(name string, args []string) error {
+	spec := command.Lookup(name)
+	if spec.Refusal != "" {
+		return fmt.Errorf("%s is not allowed: %s", name, spec.Refusal)
+	}
+	for _, arg := range args {
+		if option := strings.ToUpper(arg); spec.RefusedOptions[option] != "" {
+			return fmt.Errorf("%s with %s is not allowed: %s", name, option, spec.RefusedOptions[option])
+		}
+	}
+	return nil
+}
+
+// keys gives the arguments that are keys, unless that depends on one that is not known.
+func (c call) keys() (keys []shape, known bool) {
+	places, known := command.Lookup(c.name).Keys.Find(c.constants())
+	for _, place := range places {
+		keys = append(keys, c.args[place])
+	}
+	return keys, known
+}
+
+// isSure reports whether the call keeps to the recipe's own keys whatever values its arguments have.
+func (c call) isSure() bool {
+	if command.Lookup(c.name).DependsOnOptions() && slices.ContainsFunc(c.args, shape.mayBeOption) {
+		return false
+	}
+	keys, known := c.keys()
+	return known && !slices.ContainsFunc(keys, func(key shape) bool { return !key.holdsKey })
 }
 
 // mentions reports whether the call is one of the commands, or has one of the options.

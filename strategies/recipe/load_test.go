@@ -61,7 +61,7 @@ var badRecipes = []struct{ text, want string }{
 	{"workload: lock\nops:\n  acquire: {" + incr + "}", `r.yaml:2: a lock recipe needs the operation "release"`},
 	{"workload: counter\nops:\n  add: {" + incr + "}", `r.yaml:2: a counter needs a "read" operation or a "value"`},
 	{hit(incr) + "claims: [crahs]", `r.yaml:5: unknown hazard "crahs"; did you mean "crash"?`},
-	{hit(incr) + "claims: crash", "r.yaml:5: claims must be a list"},
+	{hit(incr) + "claims: {crash: 1}", "r.yaml:5: claims must be text"},
 	{hit(incr) + "options: {quantity: 1}", "r.yaml:5: the option quantity is for stock, not fixed-window"},
 	{"workload: lock\noptions: {renew: adds}\nops: {}", `r.yaml:2: unknown value of renew "adds"; did you mean "add"?`},
 	{hit(incr) + "name: ../x", `r.yaml:5: the name "../x" cannot be part of a file name`},
@@ -74,9 +74,23 @@ var badRecipes = []struct{ text, want string }{
 	{hit("steps: []"), "r.yaml:4: steps is empty"},
 	{hit("steps: [{command: [MULTI]}]"), "r.yaml:4: MULTI has no EXEC"},
 	{hit("steps: [*other]"), "r.yaml:4: unknown anchor *other"},
-	{hit("command: INCR $key"), "r.yaml:4: command must be a list"},
-	{hit("command: [INCR $key]"), "r.yaml:4: command must be a list that starts with a command's name"},
-	{hit("command: [$owner, $key]"), "r.yaml:4: command must be a list that starts with a command's name"},
+	{hit(incr, "Command: [GET, $key]"), "r.yaml:5: Command is given twice: command is on line 4"},
+	{hit(incr, "<<: 1"), "r.yaml:5: << must be a mapping"},
+	{hit(incr, "<<: {okay: true}"), `r.yaml:5: unknown field "okay"`},
+	{hit(`command: SET $key "a`), "r.yaml:4: command: a quote is never closed"},
+	{hit(`command: SET $key "a"b`), "r.yaml:4: command: a closing quote must be followed by a space"},
+	{hit("command: |", "  INCR $key", "  PEXPIRE $key 5"), "r.yaml:4: command takes one line"},
+	{hit("lua: return 1", "args: $owner, $limit"), `r.yaml:5: args: the comma would be sent as part of "$owner,"`},
+	{hit("lua: return 1", "args: [$owner $limit]"), "r.yaml:5: args: $owner $limit would be sent as one argument"},
+	{hit("command: [SET, $key, 1, PX $window_ms]"), "r.yaml:4: command: PX $window_ms would be sent as one argument"},
+	{hit("lua: >", "  local n = 1 -- it's one", "  -- or more", "  return n"), `r.yaml:4: YAML joins these lines into one, so the comment "-- or more" swallows`},
+	{hit("lua: local n = '--' -- one", "  return n"), `r.yaml:4: YAML joins these lines into one, so the comment "-- one" swallows`},
+	{hit(`lua: "local n = 1 -- one`, `  return n"`), "r.yaml:4: YAML joins these lines"},
+	{hit("lua: return #KEYS"), "r.yaml:4: YAML reads #KEYS as a comment"},
+	{lua("-- return 1"), "r.yaml:6: the script has nothing but comments"},
+	{lua("local token = ARGV[1]", "return redis.call('GET', KEYS[1]) == token"), "r.yaml:7: the script compares with ARGV[1], which is nil, since args has 0"},
+	{hit("command: [INCR $key]"), "r.yaml:4: command: INCR $key would be sent as one argument"},
+	{hit("command: [$owner, $key]"), "r.yaml:4: command must start with a command's name"},
 	{hit("command: [SET, $key, null]"), "r.yaml:4: each item of command needs a value"},
 	{hit("command: [SET, $key, $onwer]"), `r.yaml:4: unknown placeholder "$onwer"; did you mean "$owner"?`},
 	{hit("command: [SET, $key, $later]", "as: later"), `r.yaml:4: unknown placeholder "$later"`},
@@ -96,12 +110,17 @@ var badRecipes = []struct{ text, want string }{
 	{strings.Repeat("[", maxFileSize), "r.yaml: the recipe is too large"},
 
 	{hit("command: [INCR, hits]"), `r.yaml:4: INCR: the key "hits" is outside $key…`},
-	{hit("command: [INCR, hits:$key]"), `the key "hits:$key" is outside $key…; every key`},
+	{hit("command: [INCR, hits:$owner]"), `the key "hits:$owner" is outside $key…; every key must contain $key`},
+	{hit(`command: [INCR, ""]`), `the key "" is outside`},
+	{hit("command: XREAD BLOCK 0 STREAMS $key 0"), "XREAD with BLOCK is not allowed: it blocks"},
+	{hit("command: XREAD STREAMS $key other 0 0"), `XREAD: the key "other" is outside`},
+	{hit("command: SORT $key STORE other"), `SORT: the key "other" is outside`},
+	{lua("redis.call('SORT', KEYS[1], 'by', 'weight:*')"), "SORT with BY is not allowed"},
 	{hit("steps: [{command: [MGET, $key:a:1, 7:b]}]"), `the key "7:b" is outside`},
 	{hit("command: [INCR, $owner]"), `the key "$owner" is outside`},
 	{hit("command: [MSET, $key, 1, total, 2]"), `MSET: the key "total" is outside`},
 	{hit("command: [ZUNIONSTORE, $key, 2, $key:a, b]"), `ZUNIONSTORE: the key "b" is outside`},
-	{hit("command: [ZUNIONSTORE, $key, $arg, $key:a, b]"), "needs its number of keys written out"},
+	{hit("command: [ZUNIONSTORE, $key, $arg, $key:a, b]"), "its keys cannot be found"},
 	{hit("command: [flushall]"), "r.yaml:4: FLUSHALL is not allowed: it is server-wide"},
 	{hit("command: [KEYS, $key*]"), "KEYS is not allowed"},
 	{hit("command: [EVAL, return 1, 0]"), `give the Lua under "script" or "lua"`},
@@ -110,7 +129,7 @@ var badRecipes = []struct{ text, want string }{
 	{hit("lua: return 1", `keys: ["{product:stock}", "{product:stock:lock}"]`),
 		`"{product:stock}" is in slot 6693, "{product:stock:lock}" in slot 12505`},
 	{lua("local n = 1", "if n > 1 then", "  redis.call('INCR', 'stats')", "end"), `r.yaml:8: INCR: the key "stats" is outside`},
-	{lua("local name = 'user:' .. ARGV[1]", "redis.pcall('del', KEYS[1], name)"), `r.yaml:7: DEL: the key "user:…" is outside`},
+	{lua("local name = 'user:' .. ARGV[1]", "redis.pcall('del', KEYS[1], name)") + "    args: $owner", `r.yaml:7: DEL: the key "user:$owner" is outside`},
 	{lua("local call = redis.call", "call('SET', 'a', 1)"), `r.yaml:7: SET: the key "a" is outside`},
 	{lua("#!lua", "server.call('CONFIG', 'SET', 'a', 1)"), "r.yaml:7: CONFIG is not allowed"},
 	{hit("lua: redis.call('GET', ARGV[1])", "args: [other]"), `r.yaml:4: GET: the key "other" is outside`},
@@ -120,6 +139,42 @@ func TestBadRecipesAreRefusedWithFileLineAndCause(t *testing.T) {
 	for _, bad := range badRecipes {
 		if _, err := load(t, bad.text); err == nil || !strings.Contains(err.Error(), bad.want) {
 			t.Errorf("%.200s\ngot  %v\nwant %s", bad.text, err, bad.want)
+		}
+	}
+}
+
+func TestOtherWaysToWriteARecipeMeanTheSame(t *testing.T) {
+	const script = "lua: return ARGV[1]"
+	describe := func(text string) string {
+		s := mustLoad(t, text)
+		return fmt.Sprint(s.Commands, s.Scripts, s.Claims)
+	}
+	plain := hit(script, "keys: [$key]", `args: [a b, "${limit + 1}"]`, "ok: true") + "claims: [crash]"
+	for name, text := range map[string]string{
+		"single values": hit(script, "keys: $key", `args: '"a b" ${limit + 1}'`, "ok: true") + "claims: crash",
+		"letter case":   strings.NewReplacer("ops", "Ops", "hit", "HIT", "keys", "KEYS", "lua", "Lua", "crash", "Crash").Replace(plain),
+		"merge keys": "x-a: &a {keys: [$key], args: [wrong], ok: true}\nx-b: &b {<<: *a, lua: return 0}\nx-c: &c {" + `lua: "return ARGV[1]"}` + "\n" +
+			hit("<<: [*c, *b]", `ARGS: [a b, "${limit + 1}"]`, "x-note: mine") + "claims: [crash]",
+		"a circle of merges": strings.Replace(plain, "hit:", "hit: &self\n    <<: *self", 1),
+	} {
+		if got, want := describe(text), describe(plain); got != want {
+			t.Errorf("%s:\ngot  %s\nwant %s", name, got, want)
+		}
+	}
+}
+
+func TestWhatOnlyLooksLikeAMistakeLoads(t *testing.T) {
+	for _, text := range []string{
+		hit("lua: return 1", `args: ["$owner $limit", a b]`, "keys:", "ok: true"),
+		hit("lua: >", "  local a = '--'", "  --[[ b ]] local b = 1", "  return a -- the end", "ok: true"),
+		hit("lua: >", "  -- one", "", "  return 1", "ok: true"),
+		hit("lua: return 1 # one", "ok: true"),
+		lua("if ARGV[1] and redis.call('GET', KEYS[1]) == ARGV[1] then return 1 end"),
+		lua("local mode = ARGV[1]", "if mode == 'x' or mode ~= nil then return redis.call('GET', KEYS[1]) == mode end"),
+		lua("if #ARGV > 0 then return redis.call('GET', KEYS[1]) == ARGV[1] end"),
+	} {
+		if _, err := load(t, text); err != nil {
+			t.Errorf("%s%v", text, err)
 		}
 	}
 }

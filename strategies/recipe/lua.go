@@ -15,9 +15,11 @@ import (
 // sighting is what reading a script shows of the commands that it sends.
 type sighting struct {
 	calls []call
-	// complete means that these are all its calls, and that each keeps to keys under $key.
-	complete    bool
-	serverClock bool
+	// complete means that these are all its calls, and that each keeps to the recipe's own keys.
+	complete bool
+	// prefixedKeys means that it builds a key with something before Request.Key.
+	prefixedKeys bool
+	serverClock  bool
 }
 
 // inspect reads the script's calls, and refuses one that surely reaches beyond
@@ -31,7 +33,13 @@ func (s *script) inspect(keys, args []word) (sighting, error) {
 	if err != nil {
 		return sighting{}, nil // Whether it is Lua is for the server to say.
 	}
+	if len(chunk) == 0 {
+		return sighting{}, s.start.errorf("the script has nothing but comments")
+	}
 	code := survey(chunk, keys, args)
+	if use, place := code.missingArgument(); use != nil {
+		return sighting{}, s.line(use.Line()).errorf("the script compares with ARGV[%d], which is nil, since args has %d", place, len(args))
+	}
 	seen := sighting{complete: code.isPlain()}
 	for _, site := range code.sites {
 		c, sure := code.callAt(site)
@@ -39,11 +47,12 @@ func (s *script) inspect(keys, args []word) (sighting, error) {
 			return sighting{}, s.line(site.Line()).wrap(err)
 		}
 		seen.calls, seen.complete = append(seen.calls, c), seen.complete && sure
+		seen.prefixedKeys = seen.prefixedKeys || code.prefixesKey(site, c)
 	}
 	// Where not every call can be seen, any string might become a command or an option.
 	seen.serverClock = slices.ContainsFunc(seen.calls, call.usesServerClock) ||
 		!seen.complete && slices.ContainsFunc(code.strings, func(text string) bool {
-			return call{strings.ToUpper(text), []shape{{text: text}}}.usesServerClock()
+			return call{name: strings.ToUpper(text), args: []shape{constantShape(text)}}.usesServerClock()
 		})
 	return seen, nil
 }
@@ -54,8 +63,10 @@ type luaCode struct {
 	tables   map[string][]word
 	bindings map[string][]ast.Expr
 	shapes   map[string]shape
-	sites    []*ast.FuncCallExpr
-	strings  []string
+	// nodes are all of the syntax tree, and sites its calls of redis.call and redis.pcall.
+	nodes   []any
+	sites   []*ast.FuncCallExpr
+	strings []string
 	// escapes counts, for each name, its uses other than the plain ones: KEYS[1], #KEYS, redis.log, redis.call(…).
 	escapes map[string]int
 }
@@ -66,6 +77,7 @@ func survey(chunk []ast.Stmt, keys, args []word) *luaCode {
 		bindings: map[string][]ast.Expr{}, shapes: map[string]shape{}, escapes: map[string]int{},
 	}
 	walk(reflect.ValueOf(chunk), func(node any) {
+		code.nodes = append(code.nodes, node)
 		code.noteBindings(node)
 		code.noteUses(node)
 	})
@@ -107,6 +119,8 @@ func (c *luaCode) noteBindings(node any) {
 				c.escapes[nameOf(element.Object)]++
 			}
 		}
+	case *ast.FuncDefStmt:
+		names, values = []string{nameOf(node.Name.Func)}, []ast.Expr{node.Func}
 	case *ast.ParList:
 		names = node.Names
 	case *ast.GenericForStmt:
@@ -175,7 +189,7 @@ func (c *luaCode) isIntact(name string) bool { return c.escapes[name] == 0 && c.
 // isPlain reports whether every command goes through one of the sites.
 func (c *luaCode) isPlain() bool { return c.isIntact("redis") && c.isIntact("server") }
 
-// callAt says what a site sends, and whether that surely keeps to keys under $key.
+// callAt says what a site sends, and whether that surely keeps to the recipe's own keys.
 func (c *luaCode) callAt(site *ast.FuncCallExpr) (sent call, sure bool) {
 	if len(site.Args) == 0 {
 		return call{}, false
@@ -188,16 +202,10 @@ func (c *luaCode) callAt(site *ast.FuncCallExpr) (sent call, sure bool) {
 	for _, arg := range site.Args[1:] {
 		sent.args = append(sent.args, c.shapeOf(arg))
 	}
-	keys, known := sent.keys()
 	if hasUnusualKeys(command.Lookup(sent.name)) && mayExpand(site.Args[len(site.Args)-1]) {
 		return sent, false
 	}
-	return sent, known && !slices.ContainsFunc(keys, func(i int) bool { return !sent.args[i].underKey })
-}
-
-// hasUnusualKeys reports whether a command has keys other than its first argument.
-func hasUnusualKeys(spec command.Spec) bool {
-	return spec.Keys != command.NoKeys && spec.Keys != command.FirstArgument
+	return sent, sent.isSure()
 }
 
 // mayExpand reports whether a last argument can turn into several, as unpack(list) does.
@@ -210,18 +218,18 @@ func mayExpand(e ast.Expr) bool {
 }
 
 func (c *luaCode) shapeOf(e ast.Expr) shape {
-	const longest = 1000 // Names that double each other would otherwise fill the memory.
 	switch e := e.(type) {
 	case *ast.StringExpr:
-		return shape{text: e.Value}
+		return constantShape(e.Value)
 	case *ast.NumberExpr:
-		return shape{text: e.Value}
+		return constantShape(e.Value)
 	case *ast.StringConcatOpExpr:
-		joined := c.shapeOf(e.Lhs).then(c.shapeOf(e.Rhs))
-		if len(joined.text) > longest {
-			joined.text, joined.open = joined.text[:longest], true
+		return c.shapeOf(e.Lhs).then(c.shapeOf(e.Rhs))
+	case *ast.FuncCallExpr:
+		if format := c.formatOf(e); format.isConstant() {
+			prefix, _, _ := strings.Cut(format.text, "%")
+			return constantShape(prefix).then(unknownShape)
 		}
-		return joined
 	case *ast.AttrGetExpr:
 		return c.elementOf(nameOf(e.Object), c.shapeOf(e.Key))
 	case *ast.IdentExpr:
@@ -234,18 +242,32 @@ func (c *luaCode) shapeOf(e ast.Expr) shape {
 	return unknownShape
 }
 
+// formatOf is the first argument of a call of string.format.
+func (c *luaCode) formatOf(e *ast.FuncCallExpr) shape {
+	callee, ok := e.Func.(*ast.AttrGetExpr)
+	if !ok || nameOf(callee.Object) != "string" || c.shapeOf(callee.Key).text != "format" || len(e.Args) == 0 {
+		return unknownShape
+	}
+	return c.shapeOf(e.Args[0])
+}
+
 func (c *luaCode) elementOf(table string, index shape) shape {
 	words := c.tables[table]
 	if !c.isIntact(table) {
 		return unknownShape
 	}
 	element := unknownShape
-	if i, err := strconv.Atoi(index.text); err == nil && index.isConstant() && 1 <= i && i <= len(words) {
+	if i, err := strconv.Atoi(index.text); err == nil && 1 <= i && i <= len(words) {
 		element = words[i-1].shape()
+	} else if slices.ContainsFunc(words, word.isEmpty) {
+		return unknownShape
 	}
-	if table == "KEYS" && !element.underKey {
-		// Each of KEYS is checked before the script is called.
-		return shape{underKey: true, open: true}
+	switch {
+	case element == shape{}:
+		return shape{optional: true}
+	case table == "KEYS" && !element.holdsKey:
+		// Each of KEYS that is not empty is checked before the script is called.
+		return keyShape.then(unknownShape)
 	}
 	return element
 }

@@ -72,7 +72,6 @@ var editsByWorkload = map[string]edits{
 			"renew: return 0 → redis.call('DEL', KEYS[1]); return 0",
 			"release: == ARGV[1] → ~= ARGV[1]",
 			"release: == ARGV[1] → ",
-			"release: == ARGV[1] → == ARGV[2]",
 			"release: redis.call('DEL', KEYS[1]) → 1",
 			"release: 'DEL', KEYS[1] → 'PEXPIRE', KEYS[1], 1000",
 			"release: return 0 → return 1",

@@ -64,6 +64,9 @@ func TestRepliesAndMistakesAboutThem(t *testing.T) {
 		{"{ok='OK'}", `ok: reply == "OK"`, "ok"},
 		{"0", `ok: reply == "OK"`, "refused"},
 		{"nil", "ok: reply == nil", "ok"},
+		{"nil", "ok: reply == null", "ok"},
+		{"1", "ok: reply != NULL && True", "ok"},
+		{"nil", "ok: reply != null", "refused"},
 		{"-2", "ok: reply >= 0", "refused"},
 		{"{1, {'a'}}", `ok: reply[0] == 1 && reply[1][0] == "a"`, "ok"},
 		{"'1'", `ok: reply == 1 || reply == "1"`, "ok"},
@@ -108,10 +111,20 @@ func TestLuaErrorsNameTheirLine(t *testing.T) {
 func TestKeysWorkedOutAtRunTimeCannotStray(t *testing.T) {
 	srv := redistest.Start(t)
 	for text, want := range map[string]string{
-		hit(`command: [SET, "${'x' + key}", 1]`):                              `error: r.yaml:4: hit: the key "x{k}" is outside $key…`,
-		hit("lua: redis.call('SET', KEYS[1], 1)", `keys: ["${'x' + owner}"]`): `"xalice" is in slot`,
+		hit(`command: [SET, "${'x' + key}", 1]`):                              `error: r.yaml:4: hit: the key "x{k}" does not start with $key`,
+		hit("lua: redis.call('SET', KEYS[1], 1)", `keys: ["${'x' + owner}"]`): `the key "xalice" is outside $key`,
 		lua("redis.call('SET', string.upper('x'), 1)"):                        `SET: the key "X" is outside $key`,
 		lua("redis.pcall('MSET', unpack({KEYS[1], 1, 'x', 2}))"):              `MSET: the key "x" is outside $key`,
+		hit("lua: redis.call('SET', KEYS[2], 1)", `keys: [$key, ""]`):         `SET: the key "" is outside $key`,
+		hit("lua: redis.call('SET', KEYS[#KEYS], 1)", `keys: [$key, ""]`):     `SET: the key "" is outside $key`,
+		hit(`command: [SET, "a:${owner + ''}", 1]`):                           `the key "a:alice" is outside $key`,
+		lua("redis.call('SET', 'a:' .. string.upper('x'), 1)"):                `SET: the key "a:X" is outside $key`,
+		lua("redis.call('SET', table.concat({'a', KEYS[1]}), 1)"):             `SET: the key "a{k}" does not start with $key`,
+		hit(`command: [SORT, $key, "${'STORE'}", x]`):                         `the key "x" is outside $key`,
+		hit(`command: [COPY, $key, $key:b, "${'db'}", 1]`):                    "COPY with DB is not allowed",
+		lua("redis.call('SORT', KEYS[1], string.lower('STORE'), 'x')"):        `SORT: the key "x" is outside $key`,
+		lua("redis.call('COPY', KEYS[1], KEYS[2], string.lower('DB'), 1)"):    "COPY with DB is not allowed",
+		lua("redis.call('XREAD', 'STREAMS', string.upper('x'), 0)"):           `XREAD: the key "X" is outside $key`,
 		lua("redis.call(string.lower('FLUSHALL'))"):                           "FLUSHALL is not allowed",
 		lua("redis.call(string.lower('KEYS'), KEYS[1])"):                      "KEYS is not allowed",
 		lua("redis.call('SET', KEYS[1] == '' and KEYS[1] or 7, 1)"):           `SET: the key "7" is outside $key`,
@@ -132,6 +145,60 @@ func TestAGuardedScriptBehavesAsItWould(t *testing.T) {
 		"assert(r.pcall('INCR', KEYS[1]).err and r.call('TIME') and r.sha1hex(''))",
 		"return r.call('INCRBY', KEYS[2], 5) -- the end")+"    value: reply\n")
 	expect(t, c.Do("hit", 0), "5")
+}
+
+func TestTheGuardDefinesServerOnlyWhereTheServerDoes(t *testing.T) {
+	srv := redistest.Start(t)
+	_, unguarded := redistest.Dial(t, srv).Do("EVAL", "return (server or redis).call('PING')", 0)
+	got := client(t, srv, lua("return (server or redis).call('PING')")).Do("hit", 0)
+	if unguarded == nil {
+		expect(t, got, "ok")
+	} else if !strings.Contains(got, "nonexistent global variable 'server'") {
+		t.Errorf("the script alone fails with %v, but guarded it gives %s", unguarded, got)
+	}
+}
+
+func TestStreamsCopiesAndSortsRun(t *testing.T) {
+	srv := redistest.Start(t)
+	for _, first := range []string{"local k = KEYS[1]", "local k = tostring(KEYS[1])"} {
+		c := client(t, srv, lua(first,
+			"redis.call('XGROUP', 'CREATE', k, 'g', '$', 'MKSTREAM')",
+			"redis.call('XADD', k, '*', 'job', 7)",
+			"redis.call('XREADGROUP', 'GROUP', 'g', 'a', 'COUNT', 1, 'STREAMS', k, '>')",
+			"local claimed = redis.call('XAUTOCLAIM', k, 'g', 'b', 0, 0)",
+			"redis.call('COPY', k, k .. ':copy')",
+			"local read = redis.call('XREAD', 'STREAMS', k .. ':copy', 0)",
+			"redis.call('RPUSH', KEYS[2], 9, claimed[2][1][2][2], #read)",
+			"return redis.call('SORT', KEYS[2])")+"    value: join(reply)\n")
+		expect(t, c.Do("hit", 0), "179")
+	}
+}
+
+func TestKeysNeedOnlyContainTheKey(t *testing.T) {
+	srv := redistest.Start(t)
+	conn := redistest.Dial(t, srv)
+	for text, want := range map[string]string{
+		hit("command: INCR a:$key"):                                                                                               "a:{k}",
+		hit(`command: [INCR, "a:${key + ':b'}"]`):                                                                                 "a:{k}:b",
+		hit("lua: redis.call('INCR', KEYS[1])", `keys: ["a:{$key}"]`):                                                             "a:{{k}}",
+		hit("lua: redis.call('INCR', tostring(KEYS[1]))", "keys: a:$key"):                                                         "a:{k}",
+		hit("lua: redis.call('INCR', ARGV[1] .. KEYS[1])", "keys: $key", `args: "a:"`):                                            "a:{k}",
+		lua("redis.call('INCR', 'a:' .. KEYS[1])"):                                                                                "a:{k}",
+		lua("redis.call('INCR', string.format('a:%s', KEYS[1]))"):                                                                 "a:{k}",
+		lua("local function name(k) return 'a:' .. k end", "redis.call('INCR', name(KEYS[1]))"):                                   "a:{k}",
+		lua("local function incr(k) redis.call('INCR', k) end", "incr('a:' .. KEYS[1])"):                                          "a:{k}",
+		lua("local k = KEYS[1]", "k = 'a:' .. k", "redis.call('INCR', k .. ':b')"):                                                "a:{k}:b",
+		lua("local function incr(k) redis.call('INCR', k) end", "incr(KEYS[1], 'a' .. KEYS[1])"):                                  "{k}",
+		hit("lua: redis.call('INCR', ARGV[1] .. KEYS[1])", "keys: $key", `args: [""]`):                                            "{k}",
+		hit("lua: redis.call('INCR', KEYS[1]) if KEYS[2] ~= '' then redis.call('INCR', KEYS[2] .. ':n') end", `keys: [$key, ""]`): "{k}",
+	} {
+		redistest.Do(t, conn, "FLUSHALL")
+		expect(t, client(t, srv, text).Do("hit", 0), "ok")
+		keys, err := redis.Strings(conn.Do("KEYS", "*"))
+		if err != nil || !slices.Equal(keys, []string{want}) {
+			t.Errorf("%swrote %q (%v), want %s", text, keys, err, want)
+		}
+	}
 }
 
 func TestStepsShareAFlushOnlyWhereRedisClientsDo(t *testing.T) {
@@ -212,11 +279,11 @@ func TestKeyLayoutsAgreeWithTheServer(t *testing.T) {
 				continue
 			}
 			for _, word := range words[1:] {
-				c.args = append(c.args, shape{text: word})
+				c.args = append(c.args, constantShape(word))
 			}
-			places, known := c.keys()
+			ours, known := c.keys()
 			for _, key := range theirs {
-				if known && !slices.Contains(places, slices.Index(words[1:], key)) {
+				if known && !slices.Contains(ours, constantShape(key)) {
 					t.Errorf("%v: the key %s would not be checked", words, key)
 				}
 				compared++

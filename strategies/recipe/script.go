@@ -1,7 +1,6 @@
 package recipe
 
 import (
-	_ "embed"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/goccy/go-yaml/ast"
 
-	"github.com/atombench/atombench/internal/command"
 	"github.com/atombench/atombench/strategies"
 )
 
@@ -51,9 +49,32 @@ func readScript(n node, inlineName string) (*script, error) {
 	}
 	if keepsLines {
 		s.lines = strings.Count(strings.TrimSuffix(source, "\n"), "\n") + 1
+	} else if err := findFoldedComment(n, source); err != nil {
+		return nil, err
 	}
 	s.Script = strategies.NewScript(name, source)
 	return s, nil
+}
+
+// lineComment matches a line of Lua that ends in a comment, and captures the comment.
+var lineComment = regexp.MustCompile(`^(?:[^'"]|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")*?(--(?:[^\[].*)?)$`)
+
+// findFoldedComment finds code that has become part of a comment, because YAML joined its lines.
+func findFoldedComment(n node, source string) error {
+	written := n.value.GetToken().Origin
+	if block, ok := n.value.(*ast.LiteralNode); ok {
+		written = block.Value.GetToken().Origin
+	} else if !n.isUnquoted() {
+		written = strings.Trim(strings.TrimSpace(written), `"'`)
+	}
+	lines := strings.Split(written, "\n")
+	for i := 1; i < len(lines); i++ {
+		comment, code := lineComment.FindStringSubmatch(strings.TrimSpace(lines[i-1])), strings.TrimSpace(lines[i])
+		if comment != nil && code != "" && !strings.HasPrefix(code, "--") && strings.Contains(source, comment[1]+" "+code) {
+			return n.at.errorf(`YAML joins these lines into one, so the comment %s swallows the code after it; write "lua: |" to keep the lines`, show(comment[1]))
+		}
+	}
+	return nil
 }
 
 // line places one of the script's lines, counted from 1.
@@ -80,20 +101,4 @@ func splitShebang(source string) (shebang, rest string) {
 	}
 	shebang, rest, _ = strings.Cut(source, "\n")
 	return shebang + "\n", rest
-}
-
-//go:embed guard.lua
-var guardTemplate string
-
-// guard wraps the script, line for line, in one that checks each command before
-// it runs. That one takes Request.Key as a further, last argument.
-func (s *script) guard() {
-	refused := command.Names(func(c command.Spec) bool { return c.Refusal != "" })
-	keyless := command.Names(func(c command.Spec) bool { return c.Refusal == "" && c.Keys == command.NoKeys })
-	others := command.Names(func(c command.Spec) bool { return c.Refusal == "" && hasUnusualKeys(c) })
-	guard := strings.NewReplacer(
-		"@refused@", strings.Join(refused, " "), "@keyless@", strings.Join(keyless, " "), "@others@", strings.Join(others, " "),
-	).Replace(guardTemplate)
-	shebang, body := splitShebang(s.Source)
-	s.Script = strategies.NewScript(s.Name, shebang+"local function script(redis, server) "+strings.TrimSuffix(body, "\n")+"\nend\n\n"+guard)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/atombench/atombench/internal/command"
 )
 
 // step is one command, or one call of a script.
@@ -14,8 +16,10 @@ type step struct {
 	command string
 	words   []word
 	script  *script
-	// unsureKeys are the places in words of keys that are only known at run time.
-	unsureKeys []int
+	// checkedWhenSent means that its keys or options are only known at run time.
+	checkedWhenSent bool
+	// prefixedKeys means that it has keys that contain Request.Key without starting with it.
+	prefixedKeys bool
 	// calls are the commands that it comes to: its own, or those seen in its script.
 	calls       []call
 	serverClock bool
@@ -58,14 +62,14 @@ func (op *operation) readStep(at position, fields map[string]node) error {
 
 func (s *step) readCommand(scope *scope, fields map[string]node) error {
 	if extra := cmp.Or(fields["keys"].field, fields["args"].field); extra != "" {
-		return fields[extra].at.errorf("%s is for a script; a command has all its words in its own list", extra)
+		return fields[extra].at.errorf("%s is for a script; a command has all its words under command", extra)
 	}
 	words, err := scope.words(fields["command"])
 	if err != nil {
 		return err
 	}
 	if len(words) == 0 || !words[0].isLiteral() || len(strings.Fields(words[0].text)) != 1 {
-		return s.at.errorf("command must be a list that starts with a command's name, as in [GET, $key]")
+		return s.at.errorf("command must start with a command's name, as in [GET, $key] or GET $key")
 	}
 	s.command, s.words = strings.ToUpper(words[0].text), words[1:]
 	c := call{name: s.command}
@@ -75,9 +79,9 @@ func (s *step) readCommand(scope *scope, fields map[string]node) error {
 	s.calls, s.serverClock = []call{c}, c.usesServerClock()
 	keys, known := c.keys()
 	if !known {
-		return s.at.errorf("%s needs its number of keys written out, and as many keys", s.command)
+		return s.at.errorf("%s: its keys cannot be found; write out the count or the option that comes before them", s.command)
 	}
-	s.noteUnsure(keys)
+	s.checkedWhenSent, s.prefixedKeys = !c.isSure(), slices.ContainsFunc(keys, shape.isPrefixed)
 	return s.at.wrap(c.check())
 }
 
@@ -90,12 +94,14 @@ func (s *step) readScript(op *operation, source node, fields map[string]node) er
 	if err != nil {
 		return err
 	}
-	const beforeKeys = 2
-	places, shapes := make([]int, len(keys)), make([]shape, len(keys))
-	for i, key := range keys {
-		places[i], shapes[i] = beforeKeys+i, key.shape()
+	var shapes []shape
+	for _, key := range keys {
+		// An empty key stands for one that is not used. The guard stops a script that does use it.
+		if !key.isEmpty() {
+			shapes = append(shapes, key.shape())
+		}
 	}
-	if err := checkKeys(shapes, sampleKey); err != nil {
+	if err := checkKeys(shapes); err != nil {
 		return fields["keys"].at.wrap(err)
 	}
 	inlineName := op.name
@@ -109,8 +115,10 @@ func (s *step) readScript(op *operation, source node, fields map[string]node) er
 	if err != nil {
 		return err
 	}
+	s.checkedWhenSent = slices.ContainsFunc(shapes, func(key shape) bool { return !key.holdsKey })
+	s.prefixedKeys = seen.prefixedKeys || slices.ContainsFunc(shapes, shape.isPrefixed)
 	if !seen.complete {
-		s.script.guard()
+		s.script.guard(s.prefixedKeys)
 		key, err := op.scope.word(s.at, "$"+keyName)
 		if err != nil {
 			return err
@@ -119,12 +127,30 @@ func (s *step) readScript(op *operation, source node, fields map[string]node) er
 	}
 	s.command, s.calls, s.serverClock = "EVALSHA", seen.calls, seen.serverClock
 	s.words = slices.Concat([]word{literal(s.script.SHA), literal(strconv.Itoa(len(keys)))}, keys, args)
-	s.noteUnsure(places)
 	return nil
 }
 
-func (s *step) noteUnsure(keys []int) {
-	s.unsureKeys = slices.DeleteFunc(keys, func(i int) bool { return s.words[i].shape().underKey })
+// checkSent refuses arguments that reach beyond the keys that contain own.
+func (s *step) checkSent(args []any, own string) error {
+	texts := make([]string, len(args))
+	for i, arg := range args {
+		texts[i] = asText(arg)
+	}
+	if s.script == nil {
+		if err := checkCommand(s.command, texts); err != nil {
+			return err
+		}
+	}
+	places, _ := command.Lookup(s.command).Keys.Find(texts)
+	for _, place := range places {
+		if s.words[place].isEmpty() && s.script != nil {
+			continue
+		}
+		if err := checkKey(texts[place], own, s.prefixedKeys); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // isHeldBack reports whether the step goes out with the next one: WATCH with

@@ -2,7 +2,10 @@ package recipe
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/goccy/go-yaml/ast"
 
 	"github.com/atombench/atombench/internal/suggest"
 )
@@ -23,9 +26,18 @@ type part struct {
 
 func literal(text string) word { return word{text, []part{{constant: text}}} }
 
+func (w word) isEmpty() bool { return w.text == "" }
+
 func (w word) isLiteral() bool { return len(w.parts) == 1 && w.parts[0].constant != nil }
 
+// words reads a list of words, or one line of them. A field with no value has none.
 func (s *scope) words(n node) ([]word, error) {
+	if !n.present() || n.value.Type() == ast.NullType {
+		return nil, nil
+	}
+	if n.value.Type() != ast.SequenceType {
+		return s.lineOfWords(n)
+	}
 	items, err := n.list()
 	if err != nil {
 		return nil, err
@@ -39,8 +51,40 @@ func (s *scope) words(n node) ([]word, error) {
 		if words[i], err = s.word(item.at, text); err != nil {
 			return nil, err
 		}
+		if item.isUnquoted() && !words[i].isLiteral() && words[i].hasSpace() {
+			return nil, item.at.errorf("%s: %s would be sent as one argument; put a comma between two items, or quotes around one", n.field, text)
+		}
 	}
 	return words, nil
+}
+
+func (s *scope) lineOfWords(n node) ([]word, error) {
+	line, err := n.text()
+	if err != nil {
+		return nil, err
+	}
+	if n.field == "command" && strings.Contains(strings.TrimSpace(line), "\n") {
+		return nil, n.at.errorf("command takes one line; give each command a step of its own under steps")
+	}
+	texts, err := splitWords(line)
+	if err != nil {
+		return nil, n.at.errorf("%s: %w", n.field, err)
+	}
+	words := make([]word, len(texts))
+	for i, text := range texts {
+		if strings.HasSuffix(text, ",") && strings.Contains(line, text+" ") {
+			return nil, n.at.errorf("%s: the comma would be sent as part of %q; leave out the commas, or put the list in [ ]", n.field, text)
+		}
+		if words[i], err = s.word(n.at, text); err != nil {
+			return nil, err
+		}
+	}
+	return words, nil
+}
+
+// hasSpace reports whether the word has a space outside its expressions.
+func (w word) hasSpace() bool {
+	return slices.ContainsFunc(w.parts, func(p part) bool { return strings.ContainsAny(asText(p.constant), whitespace) })
 }
 
 var leadingName = regexp.MustCompile(`^[\pL_][\pL\pN_]*`)
@@ -135,20 +179,16 @@ func (w word) uses() (names []string) {
 // shape is what is known of the word before any request.
 func (w word) shape() shape {
 	var whole shape
-	for i, p := range w.parts {
-		next := shape{open: true}
+	for _, p := range w.parts {
 		switch {
 		case p.constant != nil:
-			next = shape{text: asText(p.constant)}
+			whole = whole.then(constantShape(asText(p.constant)))
 		case p.name == keyName:
-			next = shape{underKey: true}
+			whole = whole.then(keyShape)
 		case isPlaceholder(p.name):
-			next = shape{text: "$" + p.name, open: true}
-		}
-		if i == 0 {
-			whole = next
-		} else {
-			whole = whole.then(next)
+			whole = whole.then(shape{text: "$" + p.name, varies: true, start: otherText})
+		default:
+			whole = whole.then(unknownShape)
 		}
 	}
 	return whole

@@ -11,22 +11,10 @@ import (
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
-
-	"github.com/atombench/atombench/internal/suggest"
 )
 
 // maxTokens bounds the parser's time, which is quadratic. A long recipe has 500.
 const maxTokens = 5000
-
-// node is a YAML value that knows its field and its place. It is read as it was
-// written, never through YAML's types: in a command, 007 is not 7 and NO is not false.
-type node struct {
-	field string
-	at    position
-	// value is nil for a field that is absent.
-	value   ast.Node
-	anchors map[string]ast.Node
-}
 
 func parseYAML(path, text string) (node, error) {
 	whole := position{file: path}
@@ -36,6 +24,9 @@ func parseYAML(path, text string) (node, error) {
 	}
 	if i := slices.IndexFunc(tokens, func(t *token.Token) bool { return t.Type == token.TagType }); i >= 0 {
 		return node{}, position{path, tokens[i].Position.Line}.errorf("YAML reads %s as a tag; put the whole value in quotes", tokens[i].Value)
+	}
+	if err := findCutLua(path, tokens); err != nil {
+		return node{}, err
 	}
 	file, err := parser.Parse(rejoinColons(tokens), 0)
 	if err != nil {
@@ -105,87 +96,14 @@ func explainSyntax(path, text string, err error) error {
 	}
 }
 
-// child is a value within n, placed where its label is.
-func (n node) child(field string, label, value ast.Node) (node, error) {
-	n.field, n.at.line, n.value = field, label.GetToken().Position.Line, value
-	switch value := value.(type) {
-	case *ast.AnchorNode:
-		n.value = value.Value
-	case *ast.AliasNode:
-		name := value.Value.GetToken().Value
-		if n.value = n.anchors[name]; n.value == nil {
-			return n, n.at.errorf("unknown anchor *%s", name)
+// findCutLua finds Lua such as "return #KEYS" outside quotes, which YAML would cut short at the #.
+func findCutLua(path string, tokens token.Tokens) error {
+	for i := 3; i < len(tokens); i++ {
+		field, value, comment := tokens[i-3], tokens[i-1], tokens[i]
+		if strings.EqualFold(field.Value, "lua") && value.Type == token.StringType && comment.Type == token.CommentType &&
+			comment.Position.Line == value.Position.Line && leadingName.MatchString(comment.Value) {
+			return position{path, comment.Position.Line}.errorf(`YAML reads #%s as a comment; write "lua: |" with the script below it`, comment.Value)
 		}
 	}
-	return n, nil
-}
-
-func (n node) present() bool { return n.value != nil }
-
-// fields reads a mapping with no other fields than these.
-func (n node) fields(kind string, known ...string) (map[string]node, error) {
-	if !n.present() {
-		return nil, nil
-	}
-	mapping, ok := n.value.(*ast.MappingNode)
-	if !ok {
-		return nil, n.at.errorf("%s must be a mapping, with any of: %s", n.field, strings.Join(known, ", "))
-	}
-	fields := map[string]node{}
-	for _, entry := range mapping.Values {
-		field, err := n.child(entry.Key.GetToken().Value, entry.Key, entry.Value)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(known, field.field) {
-			return nil, field.at.wrap(suggest.Unknown(kind, field.field, known))
-		}
-		fields[field.field] = field
-	}
-	return fields, nil
-}
-
-// list reads a sequence. An absent one is empty.
-func (n node) list() ([]node, error) {
-	if !n.present() {
-		return nil, nil
-	}
-	sequence, ok := n.value.(*ast.SequenceNode)
-	if !ok {
-		return nil, n.at.errorf("%s must be a list, as in [first, second]", n.field)
-	}
-	items := make([]node, len(sequence.Values))
-	for i, value := range sequence.Values {
-		var err error
-		if items[i], err = n.child("each item of "+n.field, value, value); err != nil {
-			return nil, err
-		}
-	}
-	return items, nil
-}
-
-// text reads a scalar. An absent one is empty.
-func (n node) text() (string, error) {
-	switch value := n.value.(type) {
-	case nil:
-		return "", nil
-	case *ast.NullNode:
-		return "", n.at.errorf("%s needs a value", n.field)
-	case *ast.LiteralNode:
-		return value.Value.Value, nil
-	case *ast.StringNode:
-		return value.Value, nil
-	case *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.InfinityNode, *ast.NanNode:
-		return value.GetToken().Value, nil
-	}
-	return "", n.at.errorf("%s must be text, not a list or a mapping; put it in quotes", n.field)
-}
-
-// choice reads one of the given words, in any letter case.
-func (n node) choice(kind string, known ...string) (string, error) {
-	text, err := n.text()
-	if err == nil && !slices.Contains(known, strings.ToLower(text)) {
-		err = n.at.wrap(suggest.Unknown(kind, text, known))
-	}
-	return strings.ToLower(text), err
+	return nil
 }
