@@ -18,7 +18,7 @@ import (
 	"github.com/atombench/atombench/workloads"
 )
 
-// Config describes a run. Start from NewConfig. Its errors name fields by their command-line flags.
+// Config describes a run. Start from NewConfig. Errors name its fields, as in Load.Clients.
 type Config struct {
 	Strategies []strategies.Strategy
 	// Workloads are the caller's own. A strategy's workload is looked for here first, then among the built-in ones.
@@ -34,6 +34,9 @@ type Config struct {
 	Progress func(Progress)
 	// Checkpoint, if set, gets the results so far after each setting. An error ends the run.
 	Checkpoint func(*results.Run) error
+	// OwnsProcess says that nothing else runs in this process. The run may then lower
+	// GOMAXPROCS while it works, to leave a core to a server on the same machine.
+	OwnsProcess bool
 }
 
 // Address says where a server is and how to log in.
@@ -52,6 +55,10 @@ type Server struct {
 	Cluster bool
 	// Prefix starts every key.
 	Prefix string
+	// AllowEviction runs on the caller's server although it may have too little memory left.
+	AllowEviction bool
+	// AllowUnrehearsed runs a recipe's script there that could loop, although no private server could try it first.
+	AllowUnrehearsed bool
 }
 
 // Load describes the traffic. Each list is one axis of a sweep.
@@ -133,17 +140,17 @@ const (
 	maxCount    = 1<<31 - 1
 )
 
-// within checks a flag's values.
-func within[N cmp.Ordered](flag string, least, most N, values ...N) error {
+// within checks a field's values.
+func within[N cmp.Ordered](field string, least, most N, values ...N) error {
 	if len(values) == 0 {
-		return fmt.Errorf("%s needs a value", flag)
+		return fmt.Errorf("%s needs a value", field)
 	}
 	for i, value := range values {
 		if inside := value >= least && value <= most; !inside {
-			return fmt.Errorf("%s must be from %v to %v, not %v", flag, least, most, value)
+			return fmt.Errorf("%s must be from %v to %v, not %v", field, least, most, value)
 		}
 		if slices.Contains(values[:i], value) {
-			return fmt.Errorf("%s lists %v twice", flag, value)
+			return fmt.Errorf("%s lists %v twice", field, value)
 		}
 	}
 	return nil
@@ -160,8 +167,8 @@ func (c *Config) Validate() error {
 		}
 	}
 	if x := c.Explore; x != nil {
-		err := cmp.Or(validHazards(x.Hazards), within("--preemptions", 1, 100, x.Preemptions),
-			within("--max-schedules", 1, maxCount, x.Schedules), within("--max-commands", 1, 1_000_000, x.Commands))
+		err := cmp.Or(validHazards(x.Hazards), within("Explore.Preemptions", 1, 100, x.Preemptions),
+			within("Explore.Schedules", 1, maxCount, x.Schedules), within("Explore.Commands", 1, 1_000_000, x.Commands))
 		if err != nil {
 			return err
 		}
@@ -174,25 +181,25 @@ func (l *Load) validate() error {
 	distributions := []string{load.Uniform, load.Zipf}
 	switch {
 	case !slices.Contains(distributions, l.Distribution):
-		return suggest.Unknown("--distribution", l.Distribution, distributions)
+		return suggest.Unknown("Load.Distribution", l.Distribution, distributions)
 	case l.Requests != 0 && l.Duration != 0:
-		return errors.New("--requests and --duration both say how long a repeat is: give one")
+		return errors.New("Load.Requests and Load.Duration both say how long a repeat is: give one")
 	case len(l.Clients)*len(l.Keys)*len(l.RTTs)*len(l.Rates) > MaxSettings:
 		return fmt.Errorf("the sweep has more than %d settings", MaxSettings)
 	case l.HazardRate <= 0 || l.HazardRate >= 1 || math.IsNaN(l.HazardRate):
-		return fmt.Errorf("--hazard-rate must be above 0 and below 1, not %v", l.HazardRate)
+		return fmt.Errorf("Load.HazardRate must be above 0 and below 1, not %v", l.HazardRate)
 	case l.Shard != nil && (l.Shard.Index < 0 || l.Shard.Index >= l.Shard.Count):
-		return fmt.Errorf("--shard %d/%d is out of range: shards are counted from 0", l.Shard.Index, l.Shard.Count)
+		return fmt.Errorf("Load.Shard %d/%d is out of range: shards are counted from 0", l.Shard.Index, l.Shard.Count)
 	}
 	return cmp.Or(
-		within("--clients", 1, MaxClients, l.Clients...), within("--keys", 1, MaxKeys, l.Keys...),
-		within("--rtt", 0, MaxRTT, l.RTTs...), within("--rate", 0, MaxRate, l.Rates...),
-		within("--connections", 0, MaxClients, l.Connections), within("--reads", 0, 1, l.Reads),
-		within("--lease", workloads.MinDuration, 24*time.Hour, l.lease()), within("--hold", 0, MaxHold, l.Hold),
-		within("--limit", 1, maxCount, l.Limit), within("--window", workloads.MinDuration, 24*time.Hour, l.Window),
-		within("--requests", 0, 1<<40, int64(l.Requests)), within("--duration", 0, 30*24*time.Hour, l.Duration),
-		within("--repeat", 1, MaxRepeat, l.Repeat), within("--warmup", 0, time.Hour, l.Warmup),
-		within("--check-timeout", time.Millisecond, 24*time.Hour, l.CheckTimeout), validHazards(l.Hazards))
+		within("Load.Clients", 1, MaxClients, l.Clients...), within("Load.Keys", 1, MaxKeys, l.Keys...),
+		within("Load.RTTs", 0, MaxRTT, l.RTTs...), within("Load.Rates", 0, MaxRate, l.Rates...),
+		within("Load.Connections", 0, MaxClients, l.Connections), within("Load.Reads", 0, 1, l.Reads),
+		within("Load.Lease", workloads.MinDuration, 24*time.Hour, l.lease()), within("Load.Hold", 0, MaxHold, l.Hold),
+		within("Load.Limit", 1, maxCount, l.Limit), within("Load.Window", workloads.MinDuration, 24*time.Hour, l.Window),
+		within("Load.Requests", 0, 1<<40, int64(l.Requests)), within("Load.Duration", 0, 30*24*time.Hour, l.Duration),
+		within("Load.Repeat", 1, MaxRepeat, l.Repeat), within("Load.Warmup", 0, time.Hour, l.Warmup),
+		within("Load.CheckTimeout", time.Millisecond, 24*time.Hour, l.CheckTimeout), validHazards(l.Hazards))
 }
 
 func validHazards(hazards []history.Hazard) error {

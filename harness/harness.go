@@ -31,6 +31,10 @@ type session struct {
 	explorer *explore.Explorer
 	run      *results.Run
 	progress Progress
+	// rehearsal marks the trial of a recipe that is bound for the user's server.
+	rehearsal bool
+	// replayed is the schedule of a replay.
+	replayed *Schedule
 }
 
 // Run measures and explores the strategies. A broken claim is no error: see [results.Run.Standing].
@@ -38,32 +42,37 @@ type session struct {
 // When the context ends or the server is lost, Run returns what had finished
 // together with the error. The run is nil if nothing was started.
 func Run(ctx context.Context, config Config) (*results.Run, error) {
-	return withSession(ctx, config, func(s *session) error {
+	s := &session{Config: config}
+	return s.within(ctx, func() error {
 		if s.Load != nil {
 			if err := s.awaitStart(ctx); err != nil {
 				return err
 			}
 		}
-		s.begin()
-		s.progress.Total = s.estimate(s.groups)
-		if s.Load != nil {
-			if err := s.measure(ctx); err != nil {
-				return err
-			}
-		}
-		if s.Explore != nil {
-			return s.explore(ctx)
-		}
-		return nil
+		return s.loadAndExplore(ctx)
 	})
 }
 
-// withSession gives work a server with the strategies installed and tried, and leaves nothing behind on it.
-func withSession(ctx context.Context, config Config, work func(*session) error) (run *results.Run, err error) {
+func (s *session) loadAndExplore(ctx context.Context) error {
+	s.begin()
+	s.progress.Total = s.estimate(s.groups)
+	if s.Load != nil {
+		if err := s.measure(ctx); err != nil {
+			return err
+		}
+	}
+	if s.Explore != nil {
+		return s.explore(ctx)
+	}
+	return nil
+}
+
+// within gives work a server with the strategies installed and tried, and leaves nothing behind on it.
+func (s *session) within(ctx context.Context, work func() error) (run *results.Run, err error) {
+	config := s.Config
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	s := &session{Config: config}
 	s.groups, _ = config.entrants() // Validate has seen to it
 	target, closeServer, err := s.openServer(ctx)
 	if err != nil {
@@ -71,7 +80,11 @@ func withSession(ctx context.Context, config Config, work func(*session) error) 
 	}
 	defer func() { err = cmp.Or(err, closeServer()) }()
 
-	if s.site, err = client.NewSite(target, config.Server.Prefix, config.Dir); err != nil {
+	options, err := s.siteOptions(ctx, target)
+	if err != nil {
+		return nil, err
+	}
+	if s.site, err = client.NewSite(target, config.Server.Prefix, options); err != nil {
 		return nil, err
 	}
 	stopHeartbeat := target.Heartbeat(config.Server.Prefix, s.site.RunID)
@@ -91,7 +104,7 @@ func withSession(ctx context.Context, config Config, work func(*session) error) 
 	if err := s.dryRun(ctx); err != nil {
 		return nil, err
 	}
-	err = work(s)
+	err = work()
 	if s.run != nil {
 		s.run.Time.Total = time.Since(s.run.StartedAt)
 		if errors.Is(err, context.Canceled) {
@@ -185,7 +198,8 @@ func (s *session) dryRun(ctx context.Context) error {
 
 // step reports what comes next, and counts its estimated time as done by the one after.
 func (s *session) step(doing string, takes time.Duration) {
-	if s.progress.Doing = doing; s.Progress != nil {
+	s.progress.Doing = doing
+	if s.Progress != nil {
 		s.Progress(s.progress)
 	}
 	s.progress.Done += takes
@@ -208,9 +222,12 @@ func (s *session) explore(ctx context.Context) error {
 		if e.Skipped == "" {
 			s.step("exploring "+e.String(), exploreEstimate)
 		}
+		if err := s.site.Headroom(); err != nil {
+			return err
+		}
 		found, err := s.explorer.Explore(ctx, e, s.Explore.Hazards)
 		s.run.Explorations = append(s.run.Explorations, found...)
-		if err != nil && !errors.Is(err, client.ErrKilledScript) {
+		if err != nil && (s.rehearsal || !errors.Is(err, client.ErrKilledScript)) {
 			return err
 		}
 	}
@@ -228,7 +245,8 @@ func Replay(ctx context.Context, config Config, schedule *Schedule) (*results.Ru
 	if len(config.Strategies) != 1 || config.Strategies[0].Workload != schedule.Workload {
 		return nil, fmt.Errorf("the schedule is replayed with one strategy, of workload %s", schedule.Workload)
 	}
-	return withSession(ctx, config, func(s *session) error {
+	s := &session{Config: config, replayed: schedule}
+	return s.within(ctx, func() error {
 		found, err := s.explorer.Replay(ctx, s.groups[0][0], schedule)
 		if err == nil {
 			s.begin()

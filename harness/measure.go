@@ -44,8 +44,8 @@ func (s *session) measure(ctx context.Context) error {
 	return nil
 }
 
-// lane is one cell with the size of its repeats.
-type lane struct {
+// sizedCell is one cell with the size of its repeats.
+type sizedCell struct {
 	*load.Cell
 	amount load.Amount
 }
@@ -54,31 +54,31 @@ type lane struct {
 // order that rotates, so that the machine's drift hits all alike.
 func (s *session) compete(ctx context.Context, stage *load.Stage, rivals []*client.Entrant, setting results.Setting) error {
 	defer stage.Close()
-	var lanes []lane
+	var cells []sizedCell
 	for _, hazard := range s.Load.injected() {
 		for _, e := range rivals {
-			lanes = append(lanes, lane{stage.Cell(e, hazard, s.Load.HazardRate), s.Load.amount(e, setting)})
+			cells = append(cells, sizedCell{Cell: stage.Cell(e, hazard, s.Load.HazardRate), amount: s.Load.amount(e, setting)})
 		}
 	}
 	defer func() {
-		for _, l := range lanes {
-			if cell, started := l.Result(); started {
+		for _, c := range cells {
+			if cell, started := c.Result(); started {
 				s.run.Cells = append(s.run.Cells, cell)
 			}
 		}
 	}()
-	running := slices.DeleteFunc(slices.Clone(lanes), lane.Ended)
-	for _, l := range running {
-		s.step("warming up "+l.String(), 0)
-		if err := l.WarmUp(ctx, s.Load.Warmup); err != nil {
+	running := slices.DeleteFunc(slices.Clone(cells), sizedCell.Ended)
+	for _, c := range running {
+		s.step("warming up "+c.String(), 0)
+		if err := c.WarmUp(ctx, s.Load.Warmup); err != nil {
 			return err
 		}
 	}
 	for pass := 0; pass < s.Load.Repeat && len(running) > 0; pass++ {
 		for i := range running {
-			l := running[(i+pass*max(len(running)/s.Load.Repeat, 1))%len(running)]
-			s.step("measuring "+l.String(), estimate(l.amount, setting))
-			if err := l.Repeat(ctx, l.amount); err != nil {
+			c := running[(i+pass*max(len(running)/s.Load.Repeat, 1))%len(running)]
+			s.step("measuring "+c.String(), estimate(c.amount, setting))
+			if err := c.Repeat(ctx, c.amount); err != nil {
 				return err
 			}
 		}
@@ -86,12 +86,12 @@ func (s *session) compete(ctx context.Context, stage *load.Stage, rivals []*clie
 		if err != nil {
 			return err
 		}
-		for _, l := range running {
-			l.Calibrate(speed)
+		for _, c := range running {
+			c.Calibrate(speed)
 		}
 	}
-	for _, l := range running {
-		l.Finish()
+	for _, c := range running {
+		c.Finish()
 	}
 	return nil
 }
@@ -103,12 +103,12 @@ func (s *session) calibrate(ctx context.Context, stage *load.Stage, like load.Am
 		return nil, err
 	}
 	all := strategies.For(counter.Name)
-	yardstick, err := client.Enter(counter, all[slices.IndexFunc(all, func(s strategies.Strategy) bool { return s.Name == "native" })])
+	baseline, err := client.Enter(counter, all[slices.IndexFunc(all, func(s strategies.Strategy) bool { return s.Name == "native" })])
 	if err != nil {
 		return nil, err
 	}
 	amount := load.Amount{Ops: like.Ops, Duration: min(cmp.Or(like.Duration, time.Hour), shortest(setting))}
-	speed, err := stage.Unchecked(ctx, yardstick, amount)
+	speed, err := stage.Unchecked(ctx, baseline, amount)
 	if err != nil || speed.OpsPerSec == 0 {
 		return nil, err
 	}

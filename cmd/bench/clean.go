@@ -44,7 +44,7 @@ still going is left alone, unless you add --force.`,
 		},
 	}
 	connection.register(cmd.Flags())
-	cmd.Flags().Lookup("server-bin").Hidden = true
+	connection.hide("server-bin", "allow-eviction", "allow-unrehearsed")
 	cmd.Flags().BoolVar(&force, "force", false, "also remove what belongs to runs that are, or may be, still going")
 	return cmd
 }

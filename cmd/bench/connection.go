@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/atombench/atombench/harness"
 	"github.com/atombench/atombench/internal/server"
 )
 
@@ -26,6 +27,8 @@ type connectionFlags struct {
 	// binary is the program for private servers.
 	binary  string
 	cluster bool
+
+	allowEviction, allowUnrehearsed bool
 
 	url, host, socket      string
 	port, database         int
@@ -54,6 +57,22 @@ func (f *connectionFlags) register(set *pflag.FlagSet) {
 	set.BoolVar(&f.insecure, "insecure", false, "do not verify the server's certificate")
 	set.StringVar(&f.binary, "server-bin", "", "`program` for the private server (default redis-server or valkey-server on PATH)")
 	set.StringVar(&f.prefix, "prefix", server.DefaultPrefix, "what every key that is written starts with")
+	set.BoolVar(&f.allowEviction, "allow-eviction", false, "run on your server although its own keys might be evicted")
+	set.BoolVar(&f.allowUnrehearsed, "allow-unrehearsed", false, "run a script that could loop on your server, although no private server could try it first")
+}
+
+// hide leaves flags that a command has no use for out of its help.
+func (f *connectionFlags) hide(names ...string) {
+	for _, name := range names {
+		f.set.Lookup(name).Hidden = true
+	}
+}
+
+func (f *connectionFlags) server(address *server.Address) harness.Server {
+	return harness.Server{
+		Address: address, Binary: f.binary, Cluster: f.cluster, Prefix: f.prefix,
+		AllowEviction: f.allowEviction, AllowUnrehearsed: f.allowUnrehearsed,
+	}
 }
 
 // open connects to the user's server or starts a private one. The caller closes it.

@@ -213,7 +213,7 @@ func TestRunSurvivesItsServerFailing(t *testing.T) {
 		{"out of memory", func(t *testing.T, srv *server.Server) error {
 			_, err := redistest.Dial(t, srv).Do("CONFIG", "SET", "maxmemory", 1)
 			return err
-		}, "OOM"},
+		}, "maxmemory"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()

@@ -81,7 +81,8 @@ func (j *job) execute(cmd *cobra.Command, work func(context.Context, harness.Con
 	if err = cmp.Or(err, j.config.Validate()); err != nil {
 		return err
 	}
-	j.config.Server = harness.Server{Address: address, Binary: j.connection.binary, Cluster: j.connection.cluster, Prefix: j.connection.prefix}
+	j.config.Server = j.connection.server(address)
+	j.config.OwnsProcess = true
 	dir, err := folder.Create(j.out)
 	if err != nil {
 		return err
@@ -91,6 +92,7 @@ func (j *job) execute(cmd *cobra.Command, work func(context.Context, harness.Con
 	j.config.Dir, j.config.Progress = dir, bar.show
 	j.config.Checkpoint = func(run *results.Run) error {
 		run.Command, run.Strict = j.command(cmd), j.strict
+		nameFlags(run)
 		analysis.Conclude(run)
 		return run.Save(dir)
 	}
@@ -100,6 +102,7 @@ func (j *job) execute(cmd *cobra.Command, work func(context.Context, harness.Con
 		return err
 	}
 	run.Command, run.Strict = j.command(cmd), j.strict
+	nameFlags(run)
 	saveErr := saveRun(dir, run)
 	// A run that cannot be saved is still printed, so that nothing is lost.
 	if err = cmp.Or(err, saveErr, j.format.render(cmd.OutOrStdout(), run, dir)); saveErr == nil && j.format.name != "table" {

@@ -66,6 +66,7 @@ Exits 3 if a probe got replies that it cannot interpret, or all were skipped.`,
 		},
 	}
 	connection.register(cmd.Flags())
+	connection.hide("allow-unrehearsed")
 	cmd.Flags().StringVar(&format, "format", "table", "what to print: "+strings.Join(formats, ", "))
 	return cmd
 }

@@ -41,7 +41,7 @@ func redactedURL(arg string) string {
 
 // oneSafeLine words an error. Flag parsing quotes arguments, which may hold a password.
 func oneSafeLine(err error, args []string) string {
-	message := err.Error()
+	message := inFlags(err.Error())
 	for _, arg := range args {
 		if _, value, isPair := strings.Cut(arg, "="); isPair && strings.HasPrefix(arg, "--") {
 			arg = value

@@ -50,6 +50,7 @@ func (l *lab) record(r recording) (*history.History, *workloads.Workload, error)
 		}
 	}
 	config.Workloads, config.Server.Address, config.Dir, config.Explore = []*workloads.Workload{w}, &l.server.Address, l.newFolder(), nil
+	config.OwnsProcess = true
 	load := config.Load
 	load.Requests, load.Repeat, load.KeepHistories = cmp.Or(r.ops, 100_000), 1, true
 	load.Clients, load.Reads, load.Limit = []int{cmp.Or(r.clients, 64)}, r.reads, cmp.Or(r.limit, load.Limit)

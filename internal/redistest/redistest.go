@@ -64,14 +64,14 @@ func Do(t testing.TB, conn redis.Conn, name string, args ...any) any {
 	return reply
 }
 
-// Guest adds an ACL user who has no @dangerous command and only the keys under
+// Guest adds an ACL user who has no @dangerous command but INFO, and only the keys and channels under
 // prefix, and returns the server's address as that user.
 func Guest(t testing.TB, s *server.Server, prefix string) server.Address {
 	t.Helper()
 	address := s.Address
 	address.User, address.Password = "guest", "guest-s3cret"
 	check(t, s.EachPrimary(func(conn redis.Conn) error {
-		_, err := conn.Do("ACL", "SETUSER", address.User, "on", ">"+address.Password, "~"+prefix+"*", "+@all", "-@dangerous")
+		_, err := conn.Do("ACL", "SETUSER", address.User, "on", ">"+address.Password, "~"+prefix+"*", "&"+prefix+"*", "+@all", "-@dangerous", "+info")
 		return err
 	}))
 	return address

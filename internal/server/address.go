@@ -100,7 +100,7 @@ func parseDatabase(path, query string) (int, error) {
 	if query != "" {
 		number, ok := strings.CutPrefix(query, "db=")
 		if !ok || strings.Contains(number, "&") {
-			return 0, errors.New("only option is ?db=N: use flags for the others")
+			return 0, errors.New("only option is ?db=N: give the others apart from the URL")
 		}
 		if path != "" && path != number {
 			return 0, errors.New("path and ?db= name different databases")

@@ -32,7 +32,7 @@ func FindBinary(name string) (string, error) {
 			return path, nil
 		}
 	}
-	return "", fmt.Errorf("no redis-server or valkey-server on PATH: install one with `%s`, or give --server-bin or -u", installCommand())
+	return "", fmt.Errorf("no redis-server or valkey-server on PATH: install one with `%s`, or give Server.Binary or Server.Address", installCommand())
 }
 
 func installCommand() string {

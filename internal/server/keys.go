@@ -8,8 +8,6 @@ import (
 
 	"github.com/gomodule/redigo/redis"
 	"github.com/mna/redisc"
-
-	"github.com/atombench/atombench/internal/wire"
 )
 
 const (
@@ -143,7 +141,7 @@ func (s *Server) DeleteFunctions(libraryPrefix string) (int, error) {
 func (s *Server) eachLibrary(prefix string, visit func(conn redis.Conn, name string) error) error {
 	return s.EachPrimary(func(conn redis.Conn) error {
 		libraries, err := redis.Values(conn.Do("FUNCTION", "LIST", "LIBRARYNAME", globEscaper.Replace(prefix)+"*"))
-		if kind := wire.ErrorKind(err); kind == "ERR" || kind == "NOPERM" {
+		if Unavailable(err) {
 			return nil // no functions here, or none for this user
 		} else if err != nil {
 			return err

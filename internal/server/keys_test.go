@@ -67,7 +67,7 @@ func TestCluster(t *testing.T) {
 	}
 	address.Cluster = false
 	_, err := server.Connect(t.Context(), address)
-	wantError(t, err, "add --cluster")
+	wantError(t, err, "add Address.Cluster")
 
 	fill(t, guest, "ours:", 5000)
 	fill(t, cluster, "theirs:", 100)

@@ -183,7 +183,7 @@ const DefaultPrefix = "atombench:"
 // CheckPrefix refuses a prefix that would take over the keys' hash tags.
 func CheckPrefix(prefix string) error {
 	if strings.ContainsAny(prefix, "{}") {
-		return errors.New("--prefix cannot hold { or }: they would put every key in one cluster slot")
+		return errors.New("Server.Prefix cannot hold { or }: they would put every key in one cluster slot")
 	}
 	return nil
 }

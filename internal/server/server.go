@@ -78,9 +78,9 @@ func (s *Server) describe() error {
 	case mode == "sentinel":
 		return fmt.Errorf("%s is a Sentinel: give the address of the primary", s.Addr)
 	case mode == "cluster" && !s.Cluster:
-		return fmt.Errorf("%s is a cluster node: add --cluster", s.Addr)
+		return fmt.Errorf("%s is a cluster node: add Address.Cluster", s.Addr)
 	case mode == "standalone" && s.Cluster:
-		return fmt.Errorf("%s is not a cluster node: leave out --cluster", s.Addr)
+		return fmt.Errorf("%s is not a cluster node: leave out Address.Cluster", s.Addr)
 	case s.Cluster:
 		s.cluster, err = wire.Discover(s.endpoint(s.Addr))
 		return err

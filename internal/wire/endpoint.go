@@ -63,7 +63,7 @@ func (e Endpoint) secure(conn net.Conn) (net.Conn, error) {
 	secured := tls.Client(conn, config)
 	err := secured.Handshake()
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-		return nil, fmt.Errorf("TLS handshake: %w (see --cacert and --sni)", err)
+		return nil, fmt.Errorf("TLS handshake: %w (see TLS.RootCAs and TLS.ServerName)", err)
 	} else if err != nil {
 		return nil, fmt.Errorf("TLS handshake: %w (is this a TLS port?)", plain(err))
 	}
@@ -97,9 +97,9 @@ func (e Endpoint) logIn(l *link) error {
 	case ErrorKind(err) == "timeout":
 		return plain(err)
 	case e.TLS == nil:
-		return fmt.Errorf("%w (is this a Redis port, and does it need --tls?)", plain(err))
+		return fmt.Errorf("%w (is this a Redis port, and does it need Address.TLS?)", plain(err))
 	}
-	return fmt.Errorf("%w (does it need a TLS client certificate: --cert and --key?)", plain(err))
+	return fmt.Errorf("%w (does it need a TLS client certificate: TLS.Certificates?)", plain(err))
 }
 
 // explain words a refusal to log in, or returns nil if the connection is usable all the same.
@@ -111,7 +111,7 @@ func (e Endpoint) explain(command string, refusal redis.Error) error {
 	case strings.HasPrefix(text, "ERR max number of clients"):
 		return errors.New("the server has reached its maxclients limit, which its limit of open files (ulimit -n) also caps: raise it, or use fewer connections")
 	case kind == "NOAUTH":
-		return errors.New("authentication required: give a password with -a, REDISCLI_AUTH or the URL")
+		return errors.New("authentication required: give a password with Address.Password or the URL")
 	case kind == "WRONGPASS":
 		return errors.New("authentication failed: wrong password or user name (WRONGPASS)")
 	case kind == "DENIED":

@@ -14,6 +14,12 @@ import (
 // ErrNotSent is wrapped by the error of a round trip that certainly sent nothing.
 var ErrNotSent = errors.New("not sent")
 
+// maxReplyBytes bounds a reply, since the server and the client each hold one for every connection.
+const maxReplyBytes = 4 << 20
+
+// ErrReplyTooLarge is wrapped by the error of a round trip that was given up for that reason.
+var ErrReplyTooLarge = fmt.Errorf("a reply is larger than the limit of %d MiB", maxReplyBytes>>20)
+
 // notSentError adds ErrNotSent to an error without adding to its text.
 type notSentError struct{ error }
 

@@ -21,6 +21,8 @@ type stream struct {
 	net.Conn
 	unwritten []byte
 	received  int64
+	// limit is the value of received at which the reply being read is too large.
+	limit int64
 }
 
 func (s *stream) Write(p []byte) (int, error) {
@@ -29,7 +31,10 @@ func (s *stream) Write(p []byte) (int, error) {
 }
 
 func (s *stream) Read(p []byte) (int, error) {
-	n, err := s.Conn.Read(p)
+	if s.received >= s.limit {
+		return 0, ErrReplyTooLarge
+	}
+	n, err := s.Conn.Read(p[:min(int64(len(p)), s.limit-s.received)])
 	s.received += int64(n)
 	return n, err
 }
@@ -64,6 +69,7 @@ func (l *link) write() error {
 func (l *link) read(replies []any) (int64, error) {
 	l.stream.received = 0
 	for i := range replies {
+		l.stream.limit = l.stream.received + maxReplyBytes
 		reply, err := l.codec.Receive()
 		if refusal, ok := err.(redis.Error); ok { //nolint:errorlint // redigo never wraps it
 			reply = refusal

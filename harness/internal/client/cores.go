@@ -17,7 +17,7 @@ var sparing struct {
 // take turns with the server, which costs throughput and adds milliseconds to the tail.
 func (s *Site) SpareACore() (restore func()) {
 	host, _, _ := net.SplitHostPort(s.Server.Addr)
-	if s.Server.Network != "unix" && host != "localhost" && !net.ParseIP(host).IsLoopback() {
+	if !s.OwnsProcess || s.Server.Network != "unix" && host != "localhost" && !net.ParseIP(host).IsLoopback() {
 		return func() {}
 	}
 	sparing.Lock()

@@ -3,7 +3,6 @@
 package client
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,8 +11,6 @@ import (
 	"github.com/gomodule/redigo/redis"
 
 	"github.com/atombench/atombench/history"
-	"github.com/atombench/atombench/internal/server"
-	"github.com/atombench/atombench/internal/wire"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/strategies"
 	"github.com/atombench/atombench/workloads"
@@ -119,76 +116,4 @@ func (e *Entrant) NewHistory(t Terms) *history.History {
 		rules.Limit, rules.WindowMS = t.Limit, t.Window.Milliseconds()
 	}
 	return &history.History{Header: history.Header{Workload: e.Workload.Name, Rules: rules}, Kinds: e.Workload.OpNames()}
-}
-
-// Install finds out whether the server has what the strategy needs, and loads its scripts.
-func (e *Entrant) Install(site *Site) error {
-	transport := site.Server.Transport(nil)
-	defer transport.Close()
-	conn, key := wire.NewConn(transport, nil), site.Key("trial")
-	e.namespace, e.has, e.Skipped = server.Namespace(site.RunID), map[*strategies.Capability]bool{}, ""
-	for _, need := range e.Strategy.Needs {
-		if err := e.detect(conn, key, need); err != nil || e.Skipped != "" {
-			return err
-		}
-	}
-	if e.Strategy.NeedsReplica && !hasReplica(conn, key) {
-		e.Skipped = "needs a primary with a replica; --hazard failover starts one"
-		return nil
-	}
-	err := e.LoadOn(site.Server)
-	if reply, replied := errors.AsType[redis.Error](err); replied && slices.Contains([]string{"NOPERM", "OOM", "READONLY"}, wire.ErrorKind(reply)) {
-		e.Skipped = "the server will not load it: " + reply.Error()
-		return nil
-	}
-	return err
-}
-
-// LoadOn loads the strategy's scripts or functions.
-func (e *Entrant) LoadOn(target *server.Server) error {
-	if e.Strategy.Load == nil {
-		return nil
-	}
-	if err := target.EachPrimary(func(conn redis.Conn) error { return e.Strategy.Load(conn, e.namespace) }); err != nil {
-		return fmt.Errorf("%s: %w", e, err)
-	}
-	return nil
-}
-
-// Reload is for a private server, whose scripts a flush or a restart may have removed.
-func (e *Entrant) Reload(site *Site) error {
-	if !site.Server.Private || e.Skipped != "" {
-		return nil
-	}
-	return e.LoadOn(site.Server)
-}
-
-func (e *Entrant) detect(conn redis.Conn, key string, need strategies.Need) error {
-	skipped := "needs " + need.String()
-	for _, capability := range need {
-		err := capability.Try(conn, key)
-		_, lacking := errors.AsType[redis.Error](err)
-		switch {
-		case err == nil:
-			e.has[capability] = true
-			return nil
-		case !lacking:
-			return err
-		case wire.ErrorKind(err) != "ERR":
-			skipped = fmt.Sprintf("needs %s, to which the server said: %v", capability.Name, err)
-		}
-	}
-	e.Skipped = skipped
-	return nil
-}
-
-// hasReplica waits only where a write has not been acknowledged at once.
-func hasReplica(conn redis.Conn, key string) bool {
-	const patienceMS = 100
-	if _, err := conn.Do("SET", key, "", "PX", patienceMS); err != nil {
-		return false
-	}
-	replicas, err := redis.Int(conn.Do("WAIT", 1, patienceMS))
-	_, _ = conn.Do("DEL", key) // it also expires
-	return err == nil && replicas > 0
 }

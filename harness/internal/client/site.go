@@ -14,34 +14,58 @@ import (
 
 // Site is where one run works: its server, its share of the keys, and its folder.
 type Site struct {
+	SiteOptions
 	Server *server.Server
 	RunID  string
 	// Prefix starts every key of the run.
 	Prefix string
-	// Dir is where evidence is saved. If it is empty, none is.
-	Dir string
 	// OtherKeys is how many keys the server had before the run.
 	OtherKeys int
 	evictions int64
 	// canary is a key that only someone else's flush or a restart removes, or empty.
-	canary string
+	canary  string
+	offered map[string]bool // by command
+	memory  memoryWatch
 }
 
-// NewSite starts a run on a server.
-func NewSite(target *server.Server, prefix, dir string) (*Site, error) {
-	s := &Site{Server: target, RunID: server.NewRunID(), Dir: dir}
+// SiteOptions say how a run may use its server and its machine.
+type SiteOptions struct {
+	// Dir is where evidence is saved. If it is empty, none is.
+	Dir string
+	// AllowEviction goes on although the server may run out of memory.
+	AllowEviction bool
+	// Buffers is how many bytes of the server's memory the run needs besides its keys.
+	Buffers int64
+	// Rehearsal makes a script that does not return end the run.
+	Rehearsal bool
+	// Rehearsed names the entrants that have run without trouble on a private server.
+	Rehearsed []string
+	// OwnsProcess allows a change of GOMAXPROCS.
+	OwnsProcess bool
+}
+
+// NewSite starts a run on a server. It writes nothing to one that it could harm.
+func NewSite(target *server.Server, prefix string, options SiteOptions) (*Site, error) {
+	s := &Site{SiteOptions: options, Server: target, RunID: server.NewRunID(), offered: map[string]bool{}}
 	s.Prefix = prefix + s.RunID + ":"
+	if s.guardsMemory() {
+		if err := target.RequireRoom(s.Buffers + leastKeyBytes); err != nil {
+			return nil, err
+		}
+	}
+	if err := target.RequireTidying(s.Prefix); err != nil {
+		return nil, err
+	}
 	s.OtherKeys, _ = target.KeyCount() // a user who may not count is taken to be alone
 	s.evictions, _ = target.Evictions()
+	s.markSwept()
+	if target.Private { // it is restarted on purpose, and has no other users
+		return s, nil
+	}
 	canary := s.Prefix + "{canary}"
-	switch _, err := s.do("SET", canary, ""); {
-	case err == nil:
+	if _, err := s.do("SET", canary, ""); err == nil {
 		s.OtherKeys++
-		if !target.Private { // a private server is restarted on purpose, and has no other users
-			s.canary = canary
-		}
-	case wire.ErrorKind(err) == "NOPERM" && strings.Contains(err.Error(), "key"):
-		return nil, fmt.Errorf("this user may not write keys that start with %q: choose another --prefix", prefix)
+		s.canary = canary
 	}
 	return s, nil
 }
@@ -67,14 +91,6 @@ func (s *Site) Intact() error {
 
 // Key makes a key whose hash tag is name, so that names spread over a cluster.
 func (s *Site) Key(name string) string { return s.Prefix + "work:{" + name + "}" }
-
-// Sweep removes the keys made by Key. That scans the whole database, so it is
-// put off until ours are a fair share of it.
-func (s *Site) Sweep() {
-	if all, err := s.Server.KeyCount(); err == nil && all-s.OtherKeys > s.OtherKeys/4 {
-		_, _ = s.Server.DeleteKeys(s.Prefix + "work:") // the end of the run tries again, and reports
-	}
-}
 
 // Keep saves a piece of evidence under a name made of the parts, and returns its path within Dir.
 func (s *Site) Keep(folder string, parts []string, write func(path string) error) (string, error) {
@@ -102,13 +118,21 @@ var ErrServerLost = errors.New("the server stopped answering")
 // ErrKilledScript says that a script never returned and was killed.
 var ErrKilledScript = errors.New("a script never returned, and was killed")
 
+// ErrStuck ends a rehearsal.
+var ErrStuck = errors.New("a script never returned")
+
 // Diagnose is for a connection that broke by itself, or a Busy server. What was stored may be
 // gone, so nothing can be judged: it returns ErrKilledScript, or an error that ends the run.
 func (s *Site) Diagnose(cause error) error {
+	if errors.Is(cause, wire.ErrReplyTooLarge) {
+		return wire.ErrReplyTooLarge
+	}
 	err := s.Server.Ping()
 	switch kind := wire.ErrorKind(err); {
 	case err == nil:
 		return fmt.Errorf("lost the connection to the server: %w", cause)
+	case kind == "BUSY" && s.Rehearsal:
+		return ErrStuck
 	case kind == "BUSY" && s.Server.Private:
 		if err := s.Server.KillScript(); err != nil {
 			return err

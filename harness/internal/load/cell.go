@@ -72,7 +72,7 @@ func (c *Cell) WarmUp(ctx context.Context, duration time.Duration) error {
 
 // Unchecked measures load only for its speed.
 func (s *Stage) Unchecked(ctx context.Context, e *client.Entrant, amount Amount) (results.Speed, error) {
-	return s.inRounds(ctx, e, amount, func(part Amount, total *sample) (*round, error) {
+	return s.inRounds(ctx, e, amount, func(ctx context.Context, part Amount, total *sample) (*round, error) {
 		r := s.newRound(e, history.Contention, 0, part)
 		if err := r.run(ctx); err != nil {
 			return nil, err
@@ -82,7 +82,10 @@ func (s *Stage) Unchecked(ctx context.Context, e *client.Entrant, amount Amount)
 	})
 }
 
-func (s *Stage) inRounds(ctx context.Context, e *client.Entrant, left Amount, play func(Amount, *sample) (*round, error)) (results.Speed, error) {
+func (s *Stage) inRounds(ctx context.Context, e *client.Entrant, left Amount, play func(context.Context, Amount, *sample) (*round, error)) (results.Speed, error) {
+	if err := s.weigh(ctx, e); err != nil {
+		return results.Speed{}, err
+	}
 	total := sample{latency: results.NewHistogram()}
 	terms := s.terms(e)
 	longest := max(roundDuration, 4*s.setting.Hold, 50*s.setting.RTT, terms.Window*5/2)
@@ -92,15 +95,16 @@ func (s *Stage) inRounds(ctx context.Context, e *client.Entrant, left Amount, pl
 			// Equal parts, so that no round is too short to say anything.
 			part.Duration = left.Duration / max(left.Duration/longest, 1)
 		}
-		r, err := play(part, &total)
+		r, cut, err := s.withinMemory(ctx, e, part, func(ctx context.Context, part Amount) (*round, error) {
+			return play(ctx, part, &total)
+		})
 		if err != nil {
 			return results.Speed{}, err
 		}
-		s.Site.Sweep()
 		if byOps {
 			left.Ops -= len(r.timed)
 		}
-		if r.recorder.Full() {
+		if cut {
 			part.Duration = r.counts.Busy
 		}
 		left.Duration -= part.Duration
@@ -118,7 +122,7 @@ func (c *Cell) Repeat(ctx context.Context, amount Amount) error {
 	}
 	c.cell.Requests, c.cell.Duration = amount.Ops, amount.Duration
 	var latest *sample
-	speed, err := c.stage.inRounds(ctx, c.entrant, amount, func(part Amount, total *sample) (*round, error) {
+	speed, err := c.stage.inRounds(ctx, c.entrant, amount, func(ctx context.Context, part Amount, total *sample) (*round, error) {
 		latest = total
 		return c.play(ctx, part, total)
 	})
@@ -218,7 +222,7 @@ func (c *Cell) Result() (results.Cell, bool) {
 		c.details.fill(&cell, c.entrant.Workload)
 	}
 	if cell.Verdict == checker.Pass && cell.Hazard != history.Contention && cell.Injected == 0 {
-		cell.Result = checker.Result{Verdict: checker.Undecided, Explanation: "the hazard never struck: run longer, or raise --hazard-rate"}
+		cell.Result = checker.Result{Verdict: checker.Undecided, Explanation: "the hazard never struck: run longer, or raise Load.HazardRate"}
 	}
 	cell.Derive()
 	return cell, cell.Verdict != ""

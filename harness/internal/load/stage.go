@@ -36,6 +36,8 @@ type Stage struct {
 	setting results.Setting
 	shared  *wire.Shared
 	seats   []*seat
+	// bytesPerOp is what each entrant's operations have been adding to the server's memory.
+	bytesPerOp map[*client.Entrant]int64
 }
 
 // seat is one client's connections. They outlast rounds, so that no round pays for dialling.
@@ -46,14 +48,15 @@ type seat struct {
 
 // Stage sets up for a setting. The caller closes it.
 func (g *Generator) Stage(setting results.Setting) *Stage {
-	s := &Stage{Generator: g, setting: setting}
+	s := &Stage{Generator: g, setting: setting, bytesPerOp: map[*client.Entrant]int64{}}
 	s.reconnect()
 	return s
 }
 
 // reconnect starts over with connections that have not been dialled yet.
 func (s *Stage) reconnect() {
-	if s.Close(); s.setting.Connections < s.setting.Clients {
+	s.Close()
+	if s.setting.Connections < s.setting.Clients {
 		s.shared = s.Site.Server.Shared(s.setting.Connections)
 	}
 	s.seats = make([]*seat, s.setting.Clients)
