@@ -108,7 +108,9 @@ func TestGuestLeavesTheServerAlone(t *testing.T) {
 	if used, ok := srv.CPU(); !ok || used <= 0 {
 		t.Errorf("with INFO, CPU is %v, %v", used, ok)
 	}
-	if used, ok := connect(t, redistest.Guest(t, srv, "ours:")).CPU(); ok {
+	guest := redistest.Guest(t, srv, "ours:")
+	redistest.Do(t, admin, "ACL", "SETUSER", guest.User, "-info")
+	if used, ok := connect(t, guest).CPU(); ok {
 		t.Errorf("without INFO, CPU is %v", used)
 	}
 

@@ -27,7 +27,7 @@ const zipfExponent = 1.01
 // driver is one client of one round: a workloads.Client to the traffic, and a client.World to the strategy.
 type driver struct {
 	round  *round
-	seat   *seat
+	own    *connections
 	index  int
 	client *client.Client
 	random *rand.Rand
@@ -55,8 +55,8 @@ type driver struct {
 	lateness    []time.Duration
 }
 
-func newDriver(r *round, at *seat, index int) *driver {
-	d := &driver{round: r, seat: at, index: index, identity: int32(index), keyID: -1, scheduled: -1}
+func newDriver(r *round, own *connections, index int) *driver {
+	d := &driver{round: r, own: own, index: index, identity: int32(index), keyID: -1, scheduled: -1}
 	d.random = rand.New(rand.NewPCG(r.Seed, r.number<<32|uint64(index)))
 	if r.setting.Distribution == Zipf {
 		d.zipf = rand.NewZipf(d.random, zipfExponent, 1, uint64(r.setting.Keys-1))
@@ -67,7 +67,7 @@ func newDriver(r *round, at *seat, index int) *driver {
 		// However short a round is, its hazard strikes.
 		d.untilStrike = min(d.untilStrike, 1+d.random.IntN(3))
 	}
-	d.client = client.New(r.entrant, r.terms, d, d.random, &at.meter)
+	d.client = client.New(r.entrant, r.terms, d, d.random, &own.meter)
 	return d
 }
 
@@ -113,9 +113,9 @@ func (d *driver) Do(key workloads.Key, kind history.Kind, arg int64) history.Out
 		return history.Failed
 	}
 	op := history.Op{Kind: kind, Arg: arg, Key: key.ID}
-	trips := d.seat.meter.RoundTrips
+	trips := d.own.meter.RoundTrips
 	d.perform(&op, key.ID, serial)
-	if trips, fewest := d.seat.meter.RoundTrips-trips, &d.fewestTrips[kind][op.Outcome]; *fewest == 0 || trips < *fewest {
+	if trips, fewest := d.own.meter.RoundTrips-trips, &d.fewestTrips[kind][op.Outcome]; *fewest == 0 || trips < *fewest {
 		*fewest = trips
 	}
 	if d.scheduled >= 0 {

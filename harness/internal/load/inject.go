@@ -19,7 +19,7 @@ type injector struct {
 }
 
 func (d *driver) Connect() wire.Transport {
-	transport := d.round.transport(d.seat, d.connections)
+	transport := d.round.transport(d.own, d.connections)
 	d.connections++
 	if rtt := d.round.setting.RTT; rtt > 0 {
 		transport = wire.Delay(transport, rtt)

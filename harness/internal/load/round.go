@@ -74,9 +74,9 @@ func (s *Stage) newRound(e *client.Entrant, hazard history.Hazard, hazardRate fl
 	if s.setting.Rate > 0 {
 		r.pacer = newPacer(s.setting.Rate, amount)
 	}
-	for i, at := range s.seats {
-		at.meter = wire.Meter{}
-		r.drivers = append(r.drivers, newDriver(r, at, i))
+	for i, own := range s.clients {
+		own.meter = wire.Meter{}
+		r.drivers = append(r.drivers, newDriver(r, own, i))
 	}
 	return r
 }
@@ -112,7 +112,7 @@ func (r *round) run(ctx context.Context) error {
 	}
 	r.timed = r.recorder.Ops()
 	for _, d := range r.drivers {
-		d.counts.RoundTrips, d.counts.Commands, d.counts.Bytes = d.seat.meter.RoundTrips, d.seat.meter.Commands, d.seat.meter.Bytes
+		d.counts.RoundTrips, d.counts.Commands, d.counts.Bytes = d.own.meter.RoundTrips, d.own.meter.Commands, d.own.meter.Bytes
 		r.counts.Add(d.counts)
 	}
 	return nil

@@ -35,13 +35,13 @@ type Stage struct {
 	*Generator
 	setting results.Setting
 	shared  *wire.Shared
-	seats   []*seat
+	clients []*connections
 	// bytesPerOp is what each entrant's operations have been adding to the server's memory.
 	bytesPerOp map[*client.Entrant]int64
 }
 
-// seat is one client's connections. They outlast rounds, so that no round pays for dialling.
-type seat struct {
+// connections are one client's. They outlast rounds, so that no round pays for dialling.
+type connections struct {
 	meter      wire.Meter
 	transports []wire.Transport
 }
@@ -59,22 +59,22 @@ func (s *Stage) reconnect() {
 	if s.setting.Connections < s.setting.Clients {
 		s.shared = s.Site.Server.Shared(s.setting.Connections)
 	}
-	s.seats = make([]*seat, s.setting.Clients)
-	for i := range s.seats {
-		s.seats[i] = &seat{}
+	s.clients = make([]*connections, s.setting.Clients)
+	for i := range s.clients {
+		s.clients[i] = &connections{}
 	}
 }
 
-// transport returns a seat's nth connection.
-func (s *Stage) transport(at *seat, n int) wire.Transport {
-	if n == len(at.transports) {
+// transport returns a client's nth connection.
+func (s *Stage) transport(own *connections, n int) wire.Transport {
+	if n == len(own.transports) {
 		if s.shared != nil {
-			at.transports = append(at.transports, s.shared.Transport(&at.meter))
+			own.transports = append(own.transports, s.shared.Transport(&own.meter))
 		} else {
-			at.transports = append(at.transports, s.Site.Server.Transport(&at.meter))
+			own.transports = append(own.transports, s.Site.Server.Transport(&own.meter))
 		}
 	}
-	return at.transports[n]
+	return own.transports[n]
 }
 
 // dial makes sure that every client is connected.
@@ -83,13 +83,13 @@ func (s *Stage) dial(ctx context.Context) error {
 	const atOnce = 64
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(atOnce)
-	for i, at := range s.seats {
+	for i, own := range s.clients {
 		group.Go(func() error {
 			if ctx.Err() != nil {
 				return nil
 			}
-			if err := s.transport(at, 0).RoundTrip([]wire.Command{{Name: "PING"}}, make([]any, 1)); err != nil {
-				return fmt.Errorf("connecting client %d of %d: %w", i+1, len(s.seats), err)
+			if err := s.transport(own, 0).RoundTrip([]wire.Command{{Name: "PING"}}, make([]any, 1)); err != nil {
+				return fmt.Errorf("connecting client %d of %d: %w", i+1, len(s.clients), err)
 			}
 			return nil
 		})
@@ -99,16 +99,16 @@ func (s *Stage) dial(ctx context.Context) error {
 
 // Close drops the connections.
 func (s *Stage) Close() {
-	for _, at := range s.seats {
-		at.close()
+	for _, own := range s.clients {
+		own.close()
 	}
 	if s.shared != nil {
 		_ = s.shared.Close()
 	}
 }
 
-func (at *seat) close() {
-	for _, transport := range at.transports {
+func (own *connections) close() {
+	for _, transport := range own.transports {
 		_ = transport.Close()
 	}
 }
