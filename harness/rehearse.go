@@ -11,7 +11,6 @@ import (
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/server"
 	"github.com/atombench/atombench/internal/wire"
-	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/strategies"
 	"github.com/atombench/atombench/strategies/recipe"
 )
@@ -86,7 +85,7 @@ func (s *session) rehearse(ctx context.Context, strategy strategies.Strategy) (b
 		}
 		for _, cell := range trial.run.Cells {
 			if cell.Erred() {
-				return errors.New("there it met errors: " + results.FormatErrors(cell.Errors))
+				return errors.New("there it met errors: " + cell.Explanation)
 			}
 		}
 		after, err := trial.site.Server.Memory()

@@ -77,7 +77,7 @@ func TestConnectionFlagsRefused(t *testing.T) {
 		"--prefix {app}:":                  "--prefix",
 	} {
 		_, err := addressFrom(t, line)
-		if err == nil || !strings.Contains(err.Error(), cause) || strings.Contains(err.Error(), "s3cret") {
+		if err == nil || !strings.Contains(inFlags(err.Error()), cause) || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%q gave %v, want %q and no password", line, err, cause)
 		}
 	}
