@@ -61,7 +61,7 @@ linters:
             - pkg: github.com/atombench/atombench/internal/server
             - pkg: github.com/atombench/atombench/internal/wire
         internal:
-          files: ["${config-path}/internal/**", "!**/internal/perf/**", "!$test"]
+          files: ["${config-path}/internal/**", "!$test"]
           deny:
             - pkg: github.com/atombench/atombench/harness
     errcheck:

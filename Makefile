@@ -38,7 +38,7 @@ cross: ## Check that the code compiles for macOS and Windows
 
 perf: server ## Measure the harness itself, against redis-benchmark; takes ARGS
 	@scripts/provide.sh redis-benchmark
-	go run ./internal/perf $(ARGS)
+	go run ./tools/perf $(ARGS)
 
 sample: server build ## Regenerate docs/sample/ from a default run
 	@scripts/sample.sh $(SAMPLE_CHART)

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/atombench/atombench/internal/redistest"
+	"github.com/atombench/atombench/internal/server/redistest"
 )
 
 var (

@@ -15,8 +15,8 @@ import (
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/harness"
-	"github.com/atombench/atombench/internal/redistest"
 	"github.com/atombench/atombench/internal/server"
+	"github.com/atombench/atombench/internal/server/redistest"
 	"github.com/atombench/atombench/strategies"
 	"github.com/atombench/atombench/strategies/recipe"
 )

@@ -16,7 +16,7 @@ import (
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/harness"
 	"github.com/atombench/atombench/history"
-	"github.com/atombench/atombench/internal/redistest"
+	"github.com/atombench/atombench/internal/server/redistest"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/strategies"
 	"github.com/atombench/atombench/workloads"

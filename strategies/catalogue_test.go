@@ -9,8 +9,8 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/atombench/atombench/internal/redistest"
 	"github.com/atombench/atombench/internal/server"
+	"github.com/atombench/atombench/internal/server/redistest"
 	"github.com/atombench/atombench/strategies"
 	"github.com/atombench/atombench/strategies/internal/rig"
 	"github.com/atombench/atombench/workloads"

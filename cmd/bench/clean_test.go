@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/atombench/atombench/internal/redistest"
 	"github.com/atombench/atombench/internal/server"
+	"github.com/atombench/atombench/internal/server/redistest"
 )
 
 func TestCleanRemovesOnlyDeadRuns(t *testing.T) {

@@ -18,8 +18,8 @@ import (
 	"github.com/gomodule/redigo/redis"
 
 	"github.com/atombench/atombench/checker"
-	"github.com/atombench/atombench/internal/redistest"
 	"github.com/atombench/atombench/internal/server"
+	"github.com/atombench/atombench/internal/server/redistest"
 	"github.com/atombench/atombench/results"
 )
 

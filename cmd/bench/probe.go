@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/atombench/atombench/internal/probe"
+	"github.com/atombench/atombench/cmd/bench/internal/probe"
 	"github.com/atombench/atombench/internal/suggest"
 )
 

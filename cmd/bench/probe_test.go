@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/atombench/atombench/internal/redistest"
+	"github.com/atombench/atombench/internal/server/redistest"
 )
 
 func TestProbeCommand(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/atombench/atombench/checker"
-	"github.com/atombench/atombench/internal/redistest"
+	"github.com/atombench/atombench/internal/server/redistest"
 	"github.com/atombench/atombench/results"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/gomodule/redigo/redis"
 
 	"github.com/atombench/atombench/internal/command"
-	"github.com/atombench/atombench/internal/redistest"
+	"github.com/atombench/atombench/internal/server/redistest"
 )
 
 func TestTableAgreesWithTheServersFlags(t *testing.T) {

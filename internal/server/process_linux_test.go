@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/atombench/atombench/internal/redistest"
 	"github.com/atombench/atombench/internal/server"
+	"github.com/atombench/atombench/internal/server/redistest"
 	"github.com/atombench/atombench/internal/wire"
 )
 

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"testing"
 
-	"github.com/atombench/atombench/internal/redistest"
 	"github.com/atombench/atombench/internal/server"
+	"github.com/atombench/atombench/internal/server/redistest"
 )
 
 func TestRuns(t *testing.T) {

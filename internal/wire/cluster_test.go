@@ -11,8 +11,8 @@ import (
 	"github.com/gomodule/redigo/redis"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/atombench/atombench/internal/redistest"
 	"github.com/atombench/atombench/internal/server"
+	"github.com/atombench/atombench/internal/server/redistest"
 	"github.com/atombench/atombench/internal/wire"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/gomodule/redigo/redis"
 	"pgregory.net/rapid"
 
-	"github.com/atombench/atombench/internal/redistest"
+	"github.com/atombench/atombench/internal/server/redistest"
 	"github.com/atombench/atombench/internal/wire"
 )
 

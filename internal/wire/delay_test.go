@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/atombench/atombench/internal/redistest"
+	"github.com/atombench/atombench/internal/server/redistest"
 	"github.com/atombench/atombench/internal/wire"
 )
 

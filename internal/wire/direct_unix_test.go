@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/atombench/atombench/internal/redistest"
+	"github.com/atombench/atombench/internal/server/redistest"
 	"github.com/atombench/atombench/internal/wire"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/gomodule/redigo/redis"
 	"go.uber.org/goleak"
 
-	"github.com/atombench/atombench/internal/redistest"
 	"github.com/atombench/atombench/internal/server"
+	"github.com/atombench/atombench/internal/server/redistest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -3,7 +3,7 @@
 // Command perf measures atombench itself: its checker beside porcupine alone,
 // and its load generator beside redis-benchmark. Run it on an idle machine.
 //
-//	go run ./internal/perf [section...]
+//	go run ./tools/perf [section...]
 package main
 
 import (
