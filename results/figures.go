@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/internal/stats"
 )
 
@@ -85,11 +87,7 @@ func (c *Cell) Sample(measure func(Speed) float64) []float64 {
 	if len(c.Repeats) == 0 {
 		return []float64{measure(Speed{OpsPerSec: c.OpsPerSec, Goodput: c.Goodput, P50: c.Latency.P50, P99: c.Latency.P99})}
 	}
-	values := make([]float64, len(c.Repeats))
-	for i, repeat := range c.Repeats {
-		values[i] = measure(repeat.Speed)
-	}
-	return values
+	return lo.Map(c.Repeats, func(r Repeat, _ int) float64 { return measure(r.Speed) })
 }
 
 // Goodput, OpsPerSec, Visits and P99 are measures for Cell.Sample. P99 is in nanoseconds.

@@ -2,6 +2,7 @@ package results
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/samber/lo"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -122,34 +124,22 @@ func (r *Run) validate() error {
 	if s := r.Shard; s != nil && (s.Index < 0 || s.Index >= s.Count) {
 		return fmt.Errorf("there is no shard %d of %d", s.Index, s.Count)
 	}
-	cells := map[CellKey]bool{}
-	for i := range r.Cells {
-		cell := &r.Cells[i]
-		err := validateVerdict(cell.Subject, cell.Verdict)
-		if err == nil {
-			_, err = cell.Latency.Histogram()
-		}
-		if err == nil && cells[cell.Key()] {
-			err = fmt.Errorf("%q is there twice at one setting", cell.Name())
-		}
-		if err != nil {
+	if twice := lo.FindDuplicatesBy(lo.ToSlicePtr(r.Cells), (*Cell).Key); len(twice) > 0 {
+		return fmt.Errorf("cells: %q is there twice at one setting", twice[0].Name())
+	}
+	if twice := lo.FindDuplicatesBy(r.Explorations, func(e Exploration) Subject { return e.Subject }); len(twice) > 0 {
+		return fmt.Errorf("explorations: %q is there twice under %s", twice[0].Name(), twice[0].Hazard)
+	}
+	for i, cell := range r.Cells {
+		_, damage := cell.Latency.Histogram()
+		if err := cmp.Or(validateVerdict(cell.Subject, cell.Verdict), damage); err != nil {
 			return fmt.Errorf("cells[%d]: %w", i, err)
 		}
-		cells[cell.Key()] = true
 	}
-	explored := map[Subject]bool{}
-	for i, exploration := range r.Explorations {
-		err := validateVerdict(exploration.Subject, exploration.Verdict)
-		if err == nil && exploration.Transcript != nil {
-			err = exploration.Transcript.validate()
-		}
-		if err == nil && explored[exploration.Subject] {
-			err = fmt.Errorf("%q is there twice under %s", exploration.Name(), exploration.Hazard)
-		}
-		if err != nil {
+	for i, e := range r.Explorations {
+		if err := cmp.Or(validateVerdict(e.Subject, e.Verdict), lo.FromPtr(e.Transcript).validate()); err != nil {
 			return fmt.Errorf("explorations[%d]: %w", i, err)
 		}
-		explored[exploration.Subject] = true
 	}
 	return nil
 }
@@ -166,7 +156,7 @@ func validateVerdict(subject Subject, verdict checker.Verdict) error {
 	return nil
 }
 
-func (t *Transcript) validate() error {
+func (t Transcript) validate() error {
 	for _, event := range t.Events {
 		if event.Client < Everyone || event.Client >= len(t.Clients) {
 			return fmt.Errorf("its transcript has no client %d", event.Client)

@@ -43,8 +43,8 @@ type Entry struct {
 	Front bool
 	// Relative is its goodput over the winner's, and 0 where there is no winner.
 	Relative float64
-	// Cost is what an injected hazard cost it, and nil under plain load.
-	Cost *HazardCost
+	// GoodputChange and TailChange word what an injected hazard cost it: "-12%", with "~" in front where that may be noise.
+	GoodputChange, TailChange string
 }
 
 // Label is the entry's verdict for a reader. One that passed this load but is unsafe says so.
@@ -152,34 +152,15 @@ func Names(entries []*Entry) []string {
 	return lo.Map(entries, func(e *Entry, _ int) string { return e.Strategy })
 }
 
-// HazardCost sets a cell with an injected hazard against the same cell without it.
-type HazardCost struct {
-	Goodput, Tail Change
-}
-
-// Change is a figure after over the figure before.
-type Change struct {
-	Ratio float64
-	// Clear is false where the repeats cannot tell the change from noise.
-	Clear bool
-}
-
-// String gives "-12%", with "~" in front where that may be noise.
-func (c Change) String() string {
-	if c.Clear {
-		return words.Change(c.Ratio)
-	}
-	return "~ " + words.Change(c.Ratio)
-}
-
-// price gives each entry its Cost, in goodput and in p99.
+// price sets each entry against the same load without the hazard.
 func (g *Group) price(plain *Group) {
 	for _, e := range g.Entries {
 		if before := plain.Entry(e.Strategy); before != nil && before.Goodput > 0 && e.Measured() {
-			e.Cost = &HazardCost{
-				Goodput: Change{e.Goodput / before.Goodput, differ(before.Cell, e.Cell, results.Goodput, g.alpha)},
-				Tail:    Change{stats.Ratio(e.Latency.P99, before.Latency.P99), differ(before.Cell, e.Cell, results.P99, g.alpha)},
+			doubt := func(measure func(results.Speed) float64) string {
+				return lo.Ternary(differ(before.Cell, e.Cell, measure, g.alpha), "", "~ ")
 			}
+			e.GoodputChange = doubt(results.Goodput) + words.Change(e.Goodput/before.Goodput)
+			e.TailChange = doubt(results.P99) + words.Change(stats.Ratio(e.Latency.P99, before.Latency.P99))
 		}
 	}
 }

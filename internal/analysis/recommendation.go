@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/words"
@@ -215,13 +217,8 @@ func (a *Analysis) temptationSentence(r reign) string {
 
 // withoutWinner says what can be said where no contender was timed.
 func (a *Analysis) withoutWinner() (headline string, details []string) {
-	named := func(keep func(*Safety) bool) (names []string) {
-		for _, s := range a.Matrix {
-			if keep(s) {
-				names = append(names, s.Strategy.Name)
-			}
-		}
-		return names
+	named := func(keep func(*Safety) bool) []string {
+		return lo.FilterMap(a.Matrix, func(s *Safety, _ int) (string, bool) { return s.Strategy.Name, keep(s) })
 	}
 	essential := words.List(history.Essential())
 	safe := named(func(s *Safety) bool { return s.Level == Safe })

@@ -114,7 +114,7 @@ func TestInjectedHazardIsPricedAgainstPlainLoad(t *testing.T) {
 	run := reporttest.Run([]reporttest.Contestant{{Name: "lua", Goodput: 1000}}, reporttest.Load(4))
 	run.Cells = append(run.Cells, reporttest.Contestant{Name: "lua", Goodput: 500}.Cell(history.Crash, reporttest.Load(4)))
 	a := analysis.Of(run)[0]
-	if cost := a.Injected[0].Entries[0].Cost; len(a.Groups) != 1 || !cost.Goodput.Clear || math.Abs(cost.Goodput.Ratio-0.5) > 0.02 || cost.Tail.Ratio < 1.5 {
-		t.Errorf("got %+v and %+v", cost.Goodput, cost.Tail)
+	if e := a.Injected[0].Entries[0]; len(a.Groups) != 1 || !strings.HasPrefix(e.GoodputChange, "-5") || strings.Contains(e.TailChange, "~") {
+		t.Errorf("got %q and %q", e.GoodputChange, e.TailChange)
 	}
 }

@@ -3,8 +3,9 @@ package merge
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
+
+	"github.com/samber/lo"
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/results"
@@ -80,35 +81,25 @@ func plus(s, other results.Speed) results.Speed {
 	}
 }
 
+// mergeLatencies adds up each kind of histogram. The error is that of a damaged one.
 func mergeLatencies(c *results.Cell, shards []results.Cell) (err error) {
-	sum := func(of func(*results.Cell) *results.Latency) *results.Latency {
-		var total *results.Histogram
-		for i := range shards {
-			if latency := of(&shards[i]); latency != nil {
-				h, damage := latency.Histogram()
-				if err = cmp.Or(err, damage); damage != nil {
-					continue
-				}
-				if total != nil {
-					h.Merge(total)
-				}
-				total = h
+	sum := func(of func(results.Cell) results.Latency) results.Latency {
+		total := results.NewHistogram()
+		for _, shard := range shards {
+			if histogram, damage := of(shard).Histogram(); damage != nil {
+				err = damage
+			} else {
+				total.Merge(histogram)
 			}
 		}
-		if total == nil {
-			return nil
-		}
-		return new(total.Latency())
+		return total.Latency()
 	}
-	c.Latency = *cmp.Or(sum(func(s *results.Cell) *results.Latency { return &s.Latency }), &results.Latency{})
-	c.Wait = sum(func(s *results.Cell) *results.Latency { return s.Wait })
-	c.PacerLateness = sum(func(s *results.Cell) *results.Latency { return s.PacerLateness })
-	c.LatencyByOp = map[string]results.Latency{}
-	for _, shard := range shards {
-		maps.Copy(c.LatencyByOp, shard.LatencyByOp)
-	}
+	c.Latency = sum(func(s results.Cell) results.Latency { return s.Latency })
+	c.Wait = lo.EmptyableToPtr(sum(func(s results.Cell) results.Latency { return lo.FromPtr(s.Wait) }))
+	c.PacerLateness = lo.EmptyableToPtr(sum(func(s results.Cell) results.Latency { return lo.FromPtr(s.PacerLateness) }))
+	c.LatencyByOp = lo.Assign(lo.Map(shards, func(s results.Cell, _ int) map[string]results.Latency { return s.LatencyByOp })...)
 	for op := range c.LatencyByOp {
-		c.LatencyByOp[op] = *cmp.Or(sum(func(s *results.Cell) *results.Latency { return new(s.LatencyByOp[op]) }), &results.Latency{})
+		c.LatencyByOp[op] = sum(func(s results.Cell) results.Latency { return s.LatencyByOp[op] })
 	}
 	return err
 }

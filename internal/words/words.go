@@ -13,6 +13,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
+	"github.com/samber/lo"
 )
 
 // Count gives an exact count: "1,412".
@@ -72,11 +73,7 @@ func List[S ~string](items []S) string { return series(items, "and") }
 func Choice[S ~string](items []S) string { return series(items, "or") }
 
 func series[S ~string](items []S, conjunction string) string {
-	words := make([]string, len(items))
-	for i, item := range items {
-		words[i] = string(item)
-	}
-	return english.WordSeries(words, conjunction)
+	return english.WordSeries(lo.Map(items, func(item S, _ int) string { return string(item) }), conjunction)
 }
 
 // Because ends a statement with its reason, if there is one.

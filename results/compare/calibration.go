@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/internal/stats"
 	"github.com/atombench/atombench/results"
 )
@@ -80,9 +82,5 @@ func (p pair) steadied(cost measure) (before, after []float64) {
 }
 
 func calibration(cell *results.Cell, cost measure) []float64 {
-	costs := make([]float64, len(cell.Repeats))
-	for i, repeat := range cell.Repeats {
-		costs[i] = cost(*repeat.Calibration)
-	}
-	return costs
+	return lo.Map(cell.Repeats, func(r results.Repeat, _ int) float64 { return cost(*r.Calibration) })
 }

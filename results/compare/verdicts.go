@@ -3,6 +3,8 @@ package compare
 import (
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/words"
@@ -148,11 +150,6 @@ func (c *comparison) expected(subject results.Subject, harm string, claimed bool
 	return was.Verdict == checker.Violation && is.Verdict != checker.Pass && (sameHarm || !claimed)
 }
 
-func exploration(run *results.Run, subject results.Subject) (result checker.Result, explored bool) {
-	for _, e := range run.Explorations {
-		if e.Subject == subject && e.Verdict != checker.Skipped {
-			return e.Result, true
-		}
-	}
-	return checker.Result{}, false
+func exploration(run *results.Run, subject results.Subject) (found results.Exploration, explored bool) {
+	return lo.Find(run.Explorations, func(e results.Exploration) bool { return e.Subject == subject && e.Verdict != checker.Skipped })
 }

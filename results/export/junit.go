@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
@@ -77,9 +79,7 @@ func newCase(subject results.Subject, how string, result checker.Result, binding
 		Class: words.Printable(subject.Workload + "." + subject.Strategy),
 		Name:  words.Printable(fmt.Sprintf("%s under %s (%s)", subject.Name(), subject.Hazard, how)),
 	}
-	for i, line := range detail {
-		detail[i] = words.Printable(line)
-	}
+	detail = lo.Map(detail, func(line string, _ int) string { return words.Printable(line) })
 	grounds := slices.DeleteFunc([]string{string(result.Verdict), result.Harm, result.Explanation}, func(s string) bool { return s == "" })
 	message := &junitMessage{words.Printable(strings.Join(grounds, ": ")), strings.Join(detail, "\n")}
 	switch {
@@ -121,13 +121,8 @@ func (t *junitTally) count(c junitCase) {
 	}
 }
 
-func clash(c *checker.Counterexample) (lines []string) {
-	if c != nil {
-		for _, op := range c.Ops {
-			lines = append(lines, op.String())
-		}
-	}
-	return lines
+func clash(c *checker.Counterexample) []string {
+	return lo.Map(lo.FromPtr(c).Ops, func(op checker.Shown, _ int) string { return op.String() })
 }
 
 func schedule(t *results.Transcript) (lines []string) {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/analysis"
 	"github.com/atombench/atombench/internal/words"
@@ -57,10 +59,7 @@ func newArticle(run *results.Run) (*article, error) {
 // Subject names what was compared, and on what: "lock and stock on Redis 8.8.0".
 func (a *article) Subject() string {
 	const mostNamed = 3
-	var names []string
-	for _, c := range a.Chapters {
-		names = append(names, c.Workload.Name)
-	}
+	names := lo.Map(a.Chapters, func(c *chapter, _ int) string { return c.Workload.Name })
 	subject := words.List(names)
 	if len(names) == 0 || len(names) > mostNamed {
 		subject = words.Plural(len(names), "workload")
@@ -77,17 +76,9 @@ func (a *article) Lede() string {
 		replay := a.Explorations[0]
 		return fmt.Sprintf("This run replayed one saved schedule on %s, under %s.", replay.Name(), replay.Hazard)
 	}
-	strategies, unsafe := 0, 0
-	for _, c := range a.Chapters {
-		for _, s := range c.Rows {
-			if !s.Skipped() {
-				strategies++
-			}
-			if s.Level == analysis.Unsafe {
-				unsafe++
-			}
-		}
-	}
+	rows := analysis.Safeties(a.Run)
+	strategies := len(rows) - lo.CountBy(rows, (*analysis.Safety).Skipped)
+	unsafe := lo.CountBy(rows, func(s *analysis.Safety) bool { return s.Level == analysis.Unsafe })
 	var evidence []string
 	counts, schedules := prose.Totals(a.Run)
 	if counts.CheckedOps > 0 {

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/analysis"
@@ -139,10 +141,7 @@ func (c comparison) LatencyStory() string {
 
 // Operations lists the kinds of operation that have a latency of their own, where there are several.
 func (c comparison) Operations() []string {
-	kinds := map[string]results.Latency{}
-	for _, e := range c.Entries {
-		maps.Copy(kinds, e.LatencyByOp)
-	}
+	kinds := lo.Assign(lo.Map(c.Entries, func(e *analysis.Entry, _ int) map[string]results.Latency { return e.LatencyByOp })...)
 	if len(kinds) < 2 {
 		return nil
 	}

@@ -8,64 +8,27 @@ import (
 	"time"
 
 	"github.com/atombench/atombench/checker"
-	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/analysis"
 	"github.com/atombench/atombench/internal/words"
-	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/results/internal/prose"
 )
 
-// failure is one violation, with whatever shows it.
+// failure is a violation with its place on the page.
 type failure struct {
-	checker.Result
-	Anchor  string
-	Name    name
-	Hazard  history.Hazard
-	Claimed bool
-	// Implies lists the hazards that were not explored, because this failure needs none of them.
-	Implies []history.Hazard
-	// Exactly one of Exploration and Cell is set.
-	Exploration *results.Exploration
-	Cell        *results.Cell
+	analysis.Failure
+	Anchor string
+	Name   name
 	// Open shows it without a click.
 	Open bool
 }
 
-// addFailures lists each strategy's failing schedules, and then its failures under load.
+// addFailures unfolds the first broken claim, or else the first failure.
 func (c *chapter) addFailures() {
-	for _, safety := range c.Matrix {
-		add := func(f *failure) {
-			f.Anchor = fmt.Sprintf("failure-%s-%d", c.id, len(c.Failures)+1)
-			f.Name, f.Claimed = c.Name(safety.Strategy.Name), safety.Under(f.Hazard).Claimed
-			f.Open = len(c.Failures) == 0
-			c.Failures = append(c.Failures, f)
-		}
-		for _, f := range explored(safety) {
-			add(f)
-		}
-		for _, g := range slices.Concat(c.Groups, c.Injected) {
-			if e := g.Entry(safety.Strategy.Name); e != nil && e.Verdict == checker.Violation {
-				add(&failure{Result: e.Result, Hazard: e.Charged(), Cell: e.Cell})
-			}
-		}
+	all := c.Analysis.Failures()
+	open := max(0, slices.IndexFunc(all, func(f analysis.Failure) bool { return f.Claimed }))
+	for i, f := range all {
+		c.Failures = append(c.Failures, &failure{Failure: f, Anchor: fmt.Sprintf("failure-%s-%d", c.id, i+1), Name: c.Name(f.Strategy), Open: i == open})
 	}
-	if i := slices.IndexFunc(c.Failures, func(f *failure) bool { return f.Claimed }); i > 0 {
-		c.Failures[0].Open, c.Failures[i].Open = false, true
-	}
-}
-
-func explored(safety *analysis.Safety) []*failure {
-	var failures []*failure
-	for _, finding := range safety.Findings {
-		switch e := finding.Exploration; {
-		case e == nil || e.Verdict != checker.Violation:
-		case e.Inherited && len(failures) > 0 && failures[0].Hazard == history.Contention:
-			failures[0].Implies = append(failures[0].Implies, e.Hazard)
-		default:
-			failures = append(failures, &failure{Result: e.Result, Hazard: e.Hazard, Exploration: e})
-		}
-	}
-	return failures
 }
 
 // HasOps is false where only an audit found the violation.

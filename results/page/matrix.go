@@ -3,6 +3,8 @@ package page
 import (
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/internal/analysis"
 	"github.com/atombench/atombench/results"
@@ -26,23 +28,13 @@ func (c *chapter) addRows() {
 	for _, safety := range c.Matrix {
 		r := row{Safety: safety, Name: c.Name(safety.Strategy.Name)}
 		for _, hazard := range c.Hazards {
-			m := mark{Finding: safety.Under(hazard)}
-			if m.Verdict == checker.Violation {
-				m.Evidence = c.evidence(safety.Strategy.Name, m.Finding)
-			}
-			r.Marks = append(r.Marks, m)
+			evidence, _ := lo.Find(c.Failures, func(f *failure) bool {
+				return f.Name == r.Name && (f.Hazard == hazard || slices.Contains(f.Implies, hazard))
+			})
+			r.Marks = append(r.Marks, mark{Finding: safety.Under(hazard), Evidence: evidence})
 		}
 		c.Rows = append(c.Rows, r)
 	}
-}
-
-func (c *chapter) evidence(strategy string, finding results.Finding) *failure {
-	for _, f := range c.Failures {
-		if f.Name.Text == strategy && (f.Hazard == finding.Hazard || slices.Contains(f.Implies, finding.Hazard)) {
-			return f
-		}
-	}
-	return nil
 }
 
 // Repeats reports whether the mark would only say again what contention's says.

@@ -7,6 +7,7 @@ import (
 	"html/template"
 	"io"
 	"path"
+	"regexp"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
@@ -58,13 +59,7 @@ func Write(w io.Writer, run *results.Run) error {
 // printable spells out control characters, which html/template lets through,
 // and with which a name could reverse the text around it. Code keeps its lines and tabs.
 func printable(page string) string {
-	lines := strings.Split(strings.ReplaceAll(page, "\r\n", "\n"), "\n")
-	for i, line := range lines {
-		columns := strings.Split(line, "\t")
-		for j, column := range columns {
-			columns[j] = words.Printable(column)
-		}
-		lines[i] = strings.Join(columns, "\t")
-	}
-	return strings.Join(lines, "\n")
+	return betweenBreaks.ReplaceAllStringFunc(strings.ReplaceAll(page, "\r\n", "\n"), words.Printable)
 }
+
+var betweenBreaks = regexp.MustCompile("[^\n\t]+")

@@ -156,9 +156,10 @@ func TestPicturesShareTheirScriptAndStayWhole(t *testing.T) {
 }
 
 func TestTimelineKeepsOrderAndOverlap(t *testing.T) {
-	f := failure{Result: checker.Result{Counterexample: &checker.Counterexample{Ops: []checker.Shown{
+	var f failure
+	f.Counterexample = &checker.Counterexample{Ops: []checker.Shown{
 		{Call: 3e12, Return: 3e12 + 1}, {Call: 0, Return: 5}, {Call: 5, Return: 9},
-	}}}}
+	}}
 	for i, want := range [][2]int{{0, 25}, {25, 50}, {75, 100}} {
 		if s := f.Timeline()[i]; [2]int{s.From, s.To} != want {
 			t.Errorf("span %d runs from %d to %d, want %v", i, s.From, s.To, want)

@@ -1,8 +1,6 @@
 package page
 
-import (
-	"strings"
-)
+import "strings"
 
 // pictures holds porcupine's page for each failure. The pages open with the
 // same 30 KB of script, which is kept once.
@@ -22,26 +20,8 @@ func drawPictures(failures []*failure) (pictures, error) {
 		if err := f.Counterexample.WritePicture(&page); err != nil {
 			return pictures{}, err
 		}
-		if len(p.Endings) == 0 {
-			p.Opening = page.String()
-		}
-		p.Opening = sharedLines(p.Opening, page.String())
-		p.Endings[f.Anchor] = page.String()
-	}
-	for anchor, page := range p.Endings {
-		p.Endings[anchor] = strings.TrimPrefix(page, p.Opening)
+		cut := max(0, strings.Index(page.String(), "\n      const data = "))
+		p.Opening, p.Endings[f.Anchor] = page.String()[:cut], page.String()[cut:]
 	}
 	return p, nil
-}
-
-// sharedLines returns the whole lines with which both texts start.
-func sharedLines(a, b string) string {
-	n := 0
-	for line := range strings.Lines(a) {
-		if !strings.HasPrefix(b[n:], line) {
-			break
-		}
-		n += len(line)
-	}
-	return a[:n]
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"al.essio.dev/pkg/shellescape"
+	"github.com/samber/lo"
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
@@ -63,14 +64,9 @@ func findingCell(safety *analysis.Safety, f results.Finding) layout.Cell {
 
 // transcripts shows every broken claim, and as many other failures as suit the size of the run.
 func (r report) transcripts(a *analysis.Analysis) {
-	var failures []*results.Exploration
-	for _, safety := range a.Matrix {
-		for _, f := range safety.Findings {
-			if f.Explored() && f.Exploration.Transcript != nil && !safety.Implied(f) {
-				failures = append(failures, f.Exploration)
-			}
-		}
-	}
+	failures := lo.FilterMap(a.Failures(), func(f analysis.Failure, _ int) (*results.Exploration, bool) {
+		return f.Exploration, f.Cell == nil && f.Exploration.Transcript != nil
+	})
 	for _, exploration := range r.choose(a, failures) {
 		r.exploration(exploration)
 	}

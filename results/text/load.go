@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/analysis"
@@ -102,7 +104,7 @@ func violation(c *results.Cell) string {
 }
 
 func (r report) costs(g *analysis.Group) {
-	entries := slices.DeleteFunc(slices.Clone(g.Entries), func(e *analysis.Entry) bool { return !e.Measured() || !e.Counted() })
+	entries := g.Where(func(e *analysis.Entry) bool { return e.Measured() && e.Counted() })
 	if len(entries) == 0 {
 		return
 	}
@@ -111,18 +113,8 @@ func (r report) costs(g *analysis.Group) {
 		columns("tries", "gave up", "cmds", "bytes", "server", "client", "wait p99", "fair"),
 		layout.Column{Title: scale, Kind: layout.Drawing})}
 	for i, e := range entries {
-		var gaveUp, serverCPU, wait, fairness string
-		if e.Failed > 0 {
-			gaveUp = words.Count(e.Failed)
-		}
-		if e.ServerCPUPerOp > 0 {
-			serverCPU = duration(e.ServerCPUPerOp)
-		}
-		if e.Wait != nil {
-			wait, fairness = duration(e.Wait.P99), fmt.Sprintf("%.2f", e.Fairness)
-		}
-		table.Rows = append(table.Rows, row(e, perOp(e.AttemptsPerSuccess), gaveUp, perOp(e.CommandsPerOp), fmt.Sprintf("%.0f", e.BytesPerOp),
-			serverCPU, duration(e.ClientCPUPerOp), wait, fairness, drawings[i]))
+		table.Rows = append(table.Rows, row(e, perOp(e.AttemptsPerSuccess), known(e.Failed > 0, words.Count(e.Failed)), perOp(e.CommandsPerOp), fmt.Sprintf("%.0f", e.BytesPerOp),
+			latency(e.ServerCPUPerOp), duration(e.ClientCPUPerOp), latency(lo.FromPtr(e.Wait).P99), known(e.Wait != nil, fmt.Sprintf("%.2f", e.Fairness)), drawings[i]))
 	}
 	r.Table(table)
 	r.legend("Trips (round trips), retries, commands, bytes and the CPU time of server and client are per operation; tries are per success. The last column is the latency histogram, on a log scale.")
@@ -146,10 +138,6 @@ func winnerTable(a *analysis.Analysis) layout.Table {
 func injectedTable(g *analysis.Group) layout.Table {
 	table := layout.Table{Columns: append(columns("struck", "goodput", "change", "p99", "change", "max"), layout.Column{Title: "verdict"})}
 	for _, e := range g.Entries {
-		var goodput, tail string
-		if e.Cost != nil {
-			goodput, tail = e.Cost.Goodput.String(), e.Cost.Tail.String()
-		}
 		verdict := verdictCell(g, e)
 		switch {
 		case e.Verdict == checker.Pass && e.Safety.Under(g.Hazard).Verdict == checker.Violation:
@@ -157,7 +145,7 @@ func injectedTable(g *analysis.Group) layout.Table {
 		case e.Verdict == checker.Pass && e.Safety.Level != analysis.Unsafe:
 			verdict.Text = "no violation under load"
 		}
-		cells := row(e, known(e.Counted(), words.Count(e.Injected)), words.Number(e.Goodput), goodput, latency(e.Latency.P99), tail, latency(e.Latency.Max))
+		cells := row(e, known(e.Counted(), words.Count(e.Injected)), words.Number(e.Goodput), e.GoodputChange, latency(e.Latency.P99), e.TailChange, latency(e.Latency.Max))
 		table.Rows = append(table.Rows, append(cells, verdict))
 	}
 	return table

@@ -6,6 +6,8 @@ package layout
 import (
 	"io"
 	"slices"
+
+	"github.com/samber/lo"
 )
 
 // Document collects a report in one style.
@@ -71,20 +73,12 @@ const (
 
 // Cells makes neutral cells.
 func Cells(texts ...string) []Cell {
-	cells := make([]Cell, len(texts))
-	for i, text := range texts {
-		cells[i].Text = text
-	}
-	return cells
+	return lo.Map(texts, func(text string, _ int) Cell { return Cell{Text: text} })
 }
 
 // Columns makes columns of one kind.
 func Columns(kind Kind, titles ...string) []Column {
-	columns := make([]Column, len(titles))
-	for i, title := range titles {
-		columns[i] = Column{title, kind}
-	}
-	return columns
+	return lo.Map(titles, func(title string, _ int) Column { return Column{Title: title, Kind: kind} })
 }
 
 // filled is a copy of the table without its empty columns.

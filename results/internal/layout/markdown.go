@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/internal/words"
 )
 
@@ -34,18 +36,11 @@ func (m *markdown) Heading(level int, text string) {
 func (m *markdown) Paragraph(text string) { m.add(escapeBlock(text)) }
 
 func (m *markdown) List(items []string) {
-	lines := make([]string, len(items))
-	for i, item := range items {
-		lines[i] = "- " + escapeBlock(item)
-	}
-	m.add(lines...)
+	m.add(lo.Map(items, func(item string, _ int) string { return "- " + escapeBlock(item) })...)
 }
 
 func (m *markdown) Commands(commands ...string) {
-	lines := make([]string, len(commands))
-	for i, command := range commands {
-		lines[i] = words.Printable(command)
-	}
+	lines := lo.Map(commands, func(command string, _ int) string { return words.Printable(command) })
 	text, fence := strings.Join(lines, "\n"), "```"
 	for strings.Contains(text, fence) {
 		fence += fence

@@ -12,6 +12,7 @@ import (
 	"github.com/mitchellh/go-wordwrap"
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/tw"
+	"github.com/samber/lo"
 
 	"github.com/atombench/atombench/internal/words"
 )
@@ -60,11 +61,7 @@ func (t *terminal) List(items []string) {
 }
 
 func (t *terminal) Commands(commands ...string) {
-	lines := make([]string, len(commands))
-	for i, command := range commands {
-		lines[i] = gap + words.Printable(command)
-	}
-	t.add(lines)
+	t.add(lo.Map(commands, func(command string, _ int) string { return gap + words.Printable(command) }))
 }
 
 func (*terminal) Image(_, _ string) {}
