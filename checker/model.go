@@ -19,8 +19,9 @@ type Model[S comparable] struct {
 	Init S
 	// Step returns the state after op, and whether op is legal in s. For an op
 	// whose outcome is unknown it answers for the case that op took effect.
-	// A refusal must leave the state as it is.
-	Step func(s S, op *Op, choice int) (S, bool)
+	// A refusal must leave the state as it is, unless RefusalsAct is set.
+	Step        func(s S, op *Op, choice int) (S, bool)
+	RefusalsAct bool
 	// Choices is in how many ways an operation can take effect, if more than
 	// one. Step is asked about each, from 0.
 	Choices int
@@ -87,7 +88,7 @@ func (m *Model[S]) firstStep(s S, op *Op) (next S, choice int, legal bool) {
 func (m *Model[S]) choices() int { return max(m.Choices, 1) }
 
 func (m *Model[S]) observes(op *Op) bool {
-	return op.Outcome == history.Refused || m.Observes != nil && m.Observes(op)
+	return op.Outcome == history.Refused && !m.RefusalsAct || m.Observes != nil && m.Observes(op)
 }
 
 // matters is false for an operation that can neither change nor reveal the state.

@@ -62,7 +62,7 @@ func (m *Model[S]) askPorcupine(ctx context.Context, w *window[S], memory int64,
 	end := int64(math.MinInt64)
 	for i := range w.ops {
 		op := &w.ops[i]
-		if !m.matters(op) {
+		if op.Outcome == history.Failed {
 			continue
 		}
 		e, returned := entry{op: op, required: op.Outcome.Answered() && !w.isOptional(int32(i))}, int64(history.Never)

@@ -28,11 +28,13 @@ func TestLocalProofsNeverAccuseWhatPorcupineAccepts(t *testing.T) {
 				if r.IntN(2) == 0 {
 					historytest.Damage(r, h)
 				}
-				reference := w.Check(t.Context(), h, checker.Options{Unaided: true})
+				slices.SortFunc(h.Ops, func(a, b history.Op) int { return cmp.Compare(a.Call, b.Call) })
 				if !w.Model(h.Rules, h.Ops).(checker.Shortcutter).Shortcuts(t.Context(), h.Ops) {
 					continue
 				}
-				if accused++; reference.Verdict != checker.Violation {
+				accused++
+				// Even a dozen unknowns can be too many for porcupine alone, which the budget cuts short.
+				if reference := w.Check(t.Context(), h, checker.Options{Unaided: true, Memory: 1 << 20}); reference.Verdict == checker.Pass {
 					t.Fatalf("accused, but porcupine says %s:\n%s", reference.Verdict, historytest.Text(h))
 				}
 			}

@@ -75,11 +75,14 @@ func (l *Load) lease() time.Duration {
 // settings lists the sweep for a workload, without the terms that it has no use for.
 func (l *Load) settings(w *workloads.Workload) (all []results.Setting) {
 	s := results.Setting{Distribution: l.Distribution}
-	if _, err := w.Kind("read"); err == nil {
+	if slices.ContainsFunc(w.Ops, func(op workloads.OpSpec) bool { return op.Reads }) {
 		s.Reads = l.Reads
 	}
-	if w.Limiter {
-		s.Limit, s.Window = l.Limit, l.Window
+	if w.Has(history.Limit) {
+		s.Limit = l.Limit
+	}
+	if w.Period() == history.Window {
+		s.Window = l.Window
 	} else {
 		s.Lease = l.lease()
 	}
@@ -117,7 +120,7 @@ func (l *Load) amount(e *client.Entrant, s results.Setting) load.Amount {
 		return load.Amount{Ops: l.Requests}
 	}
 	// A limiter shows nothing until its windows have turned over.
-	terms := e.Rounded(client.Terms{Lease: s.Lease, Window: s.Window})
+	terms := e.Rounded(history.Terms{Lease: s.Lease, Window: s.Window})
 	windows := terms.Window * 5 / 2
 	if l.Duration > 0 {
 		return load.Amount{Duration: max(l.Duration, windows)}

@@ -25,10 +25,10 @@ const (
 )
 
 var sampleHistory = &history.History{
-	Header: history.Header{Format: 1, Workload: "stock"}, Kinds: []string{"init", "reserve", "read"}, Keys: []string{"a", `ä"`},
+	Header: history.Header{Format: 1, Workload: "stock"}, Names: history.Names{Kinds: []string{"init", "reserve", "read"}, Value2: "reserved"}, Keys: []string{"a", `ä"`},
 	Ops: []history.Op{
 		{Arg: 1<<53 + 1, HasArg: true, Call: -100, Return: 250, Outcome: history.OK},
-		{Client: 3, Key: 1, Kind: 1, Arg: 2, HasArg: true, Call: 300, Return: 420, Outcome: history.OK, Value: 8, HasValue: true, Reserved: 2, HasReserved: true},
+		{Client: 3, Key: 1, Kind: 1, Arg: 2, HasArg: true, Call: 300, Return: 420, Outcome: history.OK, Value: 8, HasValue: true, Value2: 2, HasValue2: true},
 		{Client: 1, Kind: 1, Arg: 1, HasArg: true, Call: 310, Return: history.Never},
 	},
 }
@@ -86,7 +86,7 @@ func TestBadFilesNameTheLineAndTheCause(t *testing.T) {
 		`{"format": 1, "workload": "stok"}`:        `h.jsonl:1: unknown workload "stok"; did you mean "stock"?`,
 		`{"format": 1, "limit": "5"}`:              `h.jsonl:1: malformed header: "limit" has the wrong type (string)`,
 		`{"client": 1}`:                            "h.jsonl:1: the first line must be a header",
-		`{"format":1,"workload":"sliding-window"}`: `h.jsonl:1: a limiter's header needs a "limit"`,
+		`{"format":1,"workload":"sliding-window"}`: `h.jsonl:1: a sliding-window header needs a "limit"`,
 		`{"format":1,"workload":"fixed-window","limit":1,"window_ms":49}`: `h.jsonl:1: the header's "window_ms" must be from 50`,
 	} {
 		if _, err := read(text); err == nil || !strings.HasPrefix(err.Error(), want) {

@@ -9,6 +9,7 @@ const (
 	Crash       Hazard = "crash"
 	Expiry      Hazard = "expiry"
 	LostReply   Hazard = "lost-reply"
+	Resend      Hazard = "resend"
 	Reconnect   Hazard = "reconnect"
 	ScriptFlush Hazard = "script-flush"
 	ClockSkew   Hazard = "clock-skew"

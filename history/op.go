@@ -37,44 +37,40 @@ const Never = math.MaxInt64
 type Op struct {
 	// Call and Return are nanoseconds on one clock. Equal times are concurrent.
 	Call, Return int64
-	Arg          int64
-	// Value and Reserved are what the reply carried, if it did.
-	Value, Reserved int64
+	Arg, Arg2    int64
+	// Value and Value2 are what the reply carried, if it did.
+	Value, Value2 int64
 	// Key indexes History.Keys.
 	Key     int32
 	Client  int32
 	Kind    Kind
 	Outcome Outcome
 
-	HasArg, HasValue, HasReserved bool
-}
-
-// Rules are the settings that a history is judged by.
-type Rules struct {
-	// Limit and WindowMS describe a rate limiter.
-	Limit    int64 `json:"limit,omitempty"`
-	WindowMS int64 `json:"window_ms,omitempty"`
-	// Seconds widens the tolerance on durations to a second, for strategies that count in seconds.
-	Seconds bool `json:"seconds,omitempty"`
-	// Reacquire lets a lock's holder acquire it again.
-	Reacquire bool `json:"reacquire,omitempty"`
-	// RenewAdds makes a renewal add to the time left instead of replacing it.
-	RenewAdds bool `json:"renew_adds,omitempty"`
+	HasArg, HasValue, HasValue2 bool
 }
 
 // Header says how to read and judge the operations.
 type Header struct {
-	Format   int    `json:"format"`
-	Workload string `json:"workload"`
+	Format   int
+	Workload string
 	Rules
 	// Error is the first error that no injected hazard explains. Such a history cannot pass.
-	Error string `json:"error,omitempty"`
+	Error string
+}
+
+// Names are what a workload calls the parts of its operations.
+type Names struct {
+	// Kinds name what Op.Kind indexes.
+	Kinds []string
+	// Arg2 and Value2 name those fields of an Op, where the workload uses them.
+	Arg2, Value2 string
 }
 
 // History is everything that happened to a set of keys, each of which started out missing.
 type History struct {
 	Header
-	// Kinds and Keys name what Op.Kind and Op.Key index.
-	Kinds, Keys []string
-	Ops         []Op
+	Names
+	// Keys name what Op.Key indexes.
+	Keys []string
+	Ops  []Op
 }

@@ -23,15 +23,20 @@ const (
 	returnField
 	outcomeField
 	valueField
-	reservedField
+	value2Field
+	arg2Field
 	fieldCount
 )
 
-var fieldNames = [fieldCount]string{"client", "key", "op", "arg", "call", "return", "outcome", "value", "reserved"}
+func newOpParser(schema Schema) *opParser {
+	names := [fieldCount]string{"client", "key", "op", "arg", "call", "return", "outcome", "value", schema.Value2, schema.Arg2}
+	return &opParser{schema: schema, names: names, keyIndex: map[string]int32{}}
+}
 
 // opParser turns lines into operations without allocating.
 type opParser struct {
 	schema   Schema
+	names    [fieldCount]string
 	keys     []string
 	keyIndex map[string]int32
 
@@ -68,6 +73,7 @@ func (p *opParser) parse(line []byte, op *Op) error {
 	op.Kind = Kind(p.oneOf(opField, "operation", p.schema.Kinds))
 	op.Outcome = Outcome(p.oneOf(outcomeField, "outcome", outcomeNames))
 	op.Arg, op.HasArg = p.optional(argField)
+	op.Arg2, _ = p.optional(arg2Field)
 	op.Call = p.integer(callField)
 	switch {
 	case op.Outcome == Unknown:
@@ -82,7 +88,7 @@ func (p *opParser) parse(line []byte, op *Op) error {
 	}
 	if op.Outcome == OK {
 		op.Value, op.HasValue = p.optional(valueField)
-		op.Reserved, op.HasReserved = p.optional(reservedField)
+		op.Value2, op.HasValue2 = p.optional(value2Field)
 	}
 	if p.err != nil {
 		return p.err
@@ -104,12 +110,12 @@ func indexFold(names []string, name []byte) int {
 }
 
 func (p *opParser) collect(name []byte, value *fastjson.Value) {
-	switch f := indexFold(fieldNames[:], name); {
+	switch f := indexFold(p.names[:], name); {
 	case value.Type() == fastjson.TypeNull:
 	case f < 0:
 		p.strangers = append(p.strangers, name)
 	case p.fields[f] != nil:
-		p.fail("%q is given twice", fieldNames[f])
+		p.fail("%q is given twice", p.names[f])
 	default:
 		p.fields[f] = value
 	}
@@ -119,9 +125,9 @@ func (p *opParser) collect(name []byte, value *fastjson.Value) {
 // like an absent part of the reply: ignoring that would weaken the check unseen.
 func (p *opParser) rejectMisspelling() {
 	for _, stranger := range p.strangers {
-		for _, f := range []field{valueField, reservedField} {
-			if p.fields[f] == nil && levenshtein.ComputeDistance(string(bytes.ToLower(stranger)), fieldNames[f]) <= 2 {
-				p.fail("unknown field %.40q; did you mean %q?", stranger, fieldNames[f])
+		for _, f := range []field{valueField, value2Field} {
+			if p.names[f] != "" && p.fields[f] == nil && levenshtein.ComputeDistance(string(bytes.ToLower(stranger)), p.names[f]) <= 2 {
+				p.fail("unknown field %.40q; did you mean %q?", stranger, p.names[f])
 			}
 		}
 	}
@@ -129,7 +135,7 @@ func (p *opParser) rejectMisspelling() {
 
 func (p *opParser) required(f field) bool {
 	if p.fields[f] == nil {
-		p.fail("%q is missing", fieldNames[f])
+		p.fail("%q is missing", p.names[f])
 	}
 	return p.fields[f] != nil
 }
@@ -147,7 +153,7 @@ func (p *opParser) integer(f field) int64 {
 	}
 	n, err := p.fields[f].Int64()
 	if err != nil {
-		p.fail("%q must be a whole number that fits in 64 bits, not %.40s", fieldNames[f], p.fields[f])
+		p.fail("%q must be a whole number that fits in 64 bits, not %.40s", p.names[f], p.fields[f])
 	}
 	return n
 }
@@ -158,7 +164,7 @@ func (p *opParser) text(f field) []byte {
 	}
 	text, err := p.fields[f].StringBytes()
 	if err != nil {
-		p.fail("%q must be a string, not %.40s", fieldNames[f], p.fields[f])
+		p.fail("%q must be a string, not %.40s", p.names[f], p.fields[f])
 	}
 	return text
 }

@@ -3,12 +3,10 @@ package history
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
@@ -23,8 +21,9 @@ const (
 
 // Schema is what a workload allows in its histories.
 type Schema struct {
-	// Kinds are the names of its operations.
-	Kinds []string
+	Names
+	// Variants are those that a header may switch on.
+	Variants Variants
 	// Validate rejects an operation that makes no sense, such as a negative quantity.
 	Validate func(*Op) error
 }
@@ -125,25 +124,4 @@ func read(name string, r io.Reader, schemaFor SchemaFor, expectedOps int) (*Hist
 		h.Keys = parser.keys
 	}
 	return &h, nil
-}
-
-func (h *History) readHeader(line []byte, schemaFor SchemaFor) (*opParser, error) {
-	err := json.Unmarshal(line, &h.Header)
-	wrongType, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
-	switch {
-	case h.Format > Format:
-		return nil, fmt.Errorf("format %d is newer than this build reads (%d); upgrade atombench", h.Format, Format)
-	case mistyped && wrongType.Field != "":
-		return nil, fmt.Errorf("malformed header: %q has the wrong type (%s)", strings.TrimPrefix(wrongType.Field, "Rules."), wrongType.Value)
-	case err != nil:
-		return nil, fmt.Errorf("malformed header: %w", err)
-	case h.Format < 1 || h.Workload == "":
-		return nil, errors.New(`the first line must be a header with a format and a workload, such as {"format": 1, "workload": "counter"}`)
-	}
-	schema, err := schemaFor(h.Header)
-	if err != nil {
-		return nil, err
-	}
-	h.Kinds = schema.Kinds
-	return &opParser{schema: schema, keyIndex: map[string]int32{}}, nil
 }

@@ -46,15 +46,14 @@ func (h *History) writeCompressed(w io.Writer) error {
 // Write writes the history as JSON Lines: the header, then one operation a line.
 func (h *History) Write(w io.Writer) error {
 	out := bufio.NewWriterSize(w, 1<<16)
-	header := h.Header
-	header.Format = Format
-	if err := json.NewEncoder(out).Encode(header); err != nil {
+	if _, err := out.Write(h.line()); err != nil {
 		return err
 	}
 	keys, kinds := quoteAll(h.Keys), quoteAll(h.Kinds)
+	arg2, value2 := fieldLabel(h.Arg2), fieldLabel(h.Value2)
 	for i := range h.Ops {
 		op := &h.Ops[i]
-		if _, err := out.Write(appendOp(out.AvailableBuffer(), op, keys[op.Key], kinds[op.Kind])); err != nil {
+		if _, err := out.Write(appendOp(out.AvailableBuffer(), op, keys[op.Key], kinds[op.Kind], arg2, value2)); err != nil {
 			return err
 		}
 	}
@@ -69,9 +68,17 @@ func quoteAll(names []string) [][]byte {
 	return quoted
 }
 
-func appendOp(line []byte, op *Op, key, kind []byte) []byte {
+// fieldLabel is what comes before a field's value in a line, or empty for a field with no name.
+func fieldLabel(name string) string {
+	if name == "" {
+		return ""
+	}
+	return "," + string(quoteAll([]string{name})[0]) + ":"
+}
+
+func appendOp(line []byte, op *Op, key, kind []byte, arg2, value2 string) []byte {
 	number := func(label string, n int64, present bool) {
-		if present {
+		if present && label != "" {
 			line = strconv.AppendInt(append(line, label...), n, 10)
 		}
 	}
@@ -79,10 +86,11 @@ func appendOp(line []byte, op *Op, key, kind []byte) []byte {
 	line = append(append(line, `,"key":`...), key...)
 	line = append(append(line, `,"op":`...), kind...)
 	number(`,"arg":`, op.Arg, op.HasArg)
+	number(arg2, op.Arg2, op.Arg2 != 0)
 	number(`,"call":`, op.Call, true)
 	number(`,"return":`, op.Return, op.Outcome != Unknown)
 	line = append(append(append(line, `,"outcome":"`...), op.Outcome.String()...), '"')
 	number(`,"value":`, op.Value, op.HasValue)
-	number(`,"reserved":`, op.Reserved, op.HasReserved)
+	number(value2, op.Value2, op.HasValue2)
 	return append(line, "}\n"...)
 }

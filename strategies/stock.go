@@ -41,7 +41,7 @@ func stockStrategies() []Strategy {
 // counts reads units available and units reserved.
 func counts(reply any, err error) (Reply, error) {
 	available, reserved, err := pair(reply, err)
-	return Reply{Value: available, Reserved: reserved, HasValue: true, HasReserved: true}, err
+	return Reply{Value: available, Value2: reserved, HasValue: true, HasValue2: true}, err
 }
 
 func countsOrRefusal(reply any, err error) (Reply, error) {

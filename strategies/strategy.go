@@ -23,8 +23,12 @@ type Strategy struct {
 	// Ops implement the workload's operations, by name. The closing "ttl"
 	// operation may be left to the harness, which sees what keys must expire.
 	Ops Ops
-	// Options fit the workload to a sound variation.
-	Options Options
+	// Variants are the sound variations on the workload's rules that it declares. The harness finds most by itself.
+	Variants history.Variants
+	// Terms, where set, are the code's own lease, window, limit or retention, to hold it to.
+	Terms history.Terms
+	// Seconds means that it takes durations in seconds, so they are rounded up to whole ones.
+	Seconds bool
 
 	// Needs lists what the server must have. Otherwise the strategy is skipped.
 	Needs []Need
@@ -38,6 +42,9 @@ type Strategy struct {
 	Stateful bool
 	// NeedsReplica marks a strategy that only makes sense on a primary with a replica.
 	NeedsReplica bool
+	// PrivateKeys marks a strategy with keys that contain Request.Key and do not start with it.
+	// They cannot be tidied away, so it runs on private servers only.
+	PrivateKeys bool
 	// ServerClock marks a strategy that reads the server's time or sets absolute
 	// expiry times. Exploration then waits in real time instead of moving its own clock.
 	ServerClock bool
@@ -51,18 +58,6 @@ type Strategy struct {
 
 // Source is a file with its content.
 type Source struct{ Path, Text string }
-
-// Options describe a sound variation on a workload's rules.
-type Options struct {
-	// OneUnit makes every stock order one unit.
-	OneUnit bool
-	// Reacquire means that a lock holder's second acquire succeeds.
-	Reacquire bool
-	// RenewAdds means that a renewal adds to the time left.
-	RenewAdds bool
-	// Seconds means that it counts in seconds, so durations are rounded up to whole ones.
-	Seconds bool
-}
 
 // Ops are a strategy's operations by name.
 type Ops map[string]Op
@@ -91,6 +86,8 @@ type Env struct {
 	Has func(*Capability) bool
 	// Namespace is the one that Strategy.Load was given.
 	Namespace string
+	// Memory is the client's own, for what it must remember from one operation to the next. It starts out nil.
+	Memory map[string]string
 }
 
 // Request is one operation to do. It is only valid during the call.
@@ -100,11 +97,9 @@ type Request struct {
 	// Owner is a random token, fresh for each hold of a lock and the same throughout it.
 	Owner string
 	// Arg is an amount, a quantity, or a lease in milliseconds.
-	Arg int64
-	// Lease is how long a lock is taken for, also by strategies that lock internally.
-	Lease  time.Duration
-	Limit  int64
-	Window time.Duration
+	Arg, Arg2 int64
+	// Terms are the Lease, Limit and Window to keep.
+	history.Terms
 	// Serial is unique to the operation among all on its key, and the same when it is repeated after a lost reply.
 	Serial uint64
 }
@@ -114,9 +109,12 @@ func (r *Request) ID() string { return strconv.FormatUint(r.Serial, 10) }
 
 // Reply is the answer to an operation. The zero value is a plain "ok".
 type Reply struct {
-	Refused               bool
-	Value, Reserved       int64
-	HasValue, HasReserved bool
+	Refused bool
+	// Silent means that the code does not say whether it succeeded.
+	Silent bool
+	// Value2 is the workload's second result, if it has one.
+	Value, Value2       int64
+	HasValue, HasValue2 bool
 	// RetryAfter, on a refusal, bounds how long the client waits before it asks again.
 	RetryAfter time.Duration
 }

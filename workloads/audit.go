@@ -1,7 +1,9 @@
 package workloads
 
 import (
+	"fmt"
 	"slices"
+	"time"
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
@@ -21,20 +23,75 @@ func lastValued(ops []history.Op, kinds ...history.Kind) *history.Op {
 	return nil
 }
 
-// auditExpiry finds a key that was left with no expiry.
-func auditExpiry(ops []history.Op, ttl history.Kind, sentence string) *checker.Finding {
-	var last *history.Op
+// stuckAudit finds refusals that go on after everything granted must have ended.
+//
+// A model cannot: an unknown may take effect at any time, so it excuses any one
+// refusal. But it takes effect once, and so cannot excuse two that are more than a period apart.
+type stuckAudit struct {
+	// asks is the operation that gets refused, and ttl the look at the key's expiry.
+	asks, ttl history.Kind
+	// period is the longest that one grant lasts, and what names it.
+	period time.Duration
+	what   string
+}
+
+func (a stuckAudit) find(rules history.Rules, ops []history.Op) *checker.Finding {
+	// Only the end of a history can be stuck: what follows the last success.
+	start := len(ops)
+	for start > 0 && (ops[start-1].Outcome != history.OK || ops[start-1].Kind == a.ttl) {
+		start--
+	}
+	var (
+		unknowns []*history.Op
+		// end is when every known grant is over, and then when each refusal's excuse is.
+		end      = ending{until: longAgo}
+		noExpiry bool
+	)
 	for i := range ops {
 		switch op := &ops[i]; {
-		case op.Kind == ttl && op.HasValue && op.Value == -1:
-			evidence := []*history.Op{op}
-			if last != nil {
-				evidence = []*history.Op{last, op}
-			}
-			return &checker.Finding{Harm: stuck, Sentence: sentence, Evidence: evidence, Damage: []checker.Damage{{Count: 1, What: "keys left with no expiry"}}}
-		case op.Kind != ttl && mayHaveApplied(op):
-			last = op
+		case op.Kind == a.ttl:
+			noExpiry = op.HasValue && op.Value == -1
+		case op.Outcome == history.Unknown:
+			unknowns = append(unknowns, op)
+		case op.Outcome == history.OK:
+			end.until = max(end.until, endOf(op, a.period, rules).until)
 		}
 	}
-	return nil
+	if len(unknowns) == 0 {
+		return nil // The model sees to it.
+	}
+	var refusals []*history.Op
+	for i := start; i < len(ops); i++ {
+		if op := &ops[i]; op.Kind == a.asks && op.Outcome == history.Refused && !end.mayBeLive(op) {
+			refusals = append(refusals, op)
+			end = endOf(op, a.period, rules)
+		}
+	}
+	// A key that is seen to have no expiry needs no further excuse ruled out.
+	if len(refusals) <= len(unknowns) && (!noExpiry || len(refusals) < 2) {
+		return nil
+	}
+	first, last := refusals[0], refusals[len(refusals)-1]
+	return &checker.Finding{
+		Harm: stuck, Evidence: []*history.Op{unknowns[0], first, last}, Damage: []checker.Damage{{Count: 1, What: "keys stuck"}},
+		Sentence: fmt.Sprintf("callers were refused for %s on end with nothing granted, though the %s is %s: it is stuck",
+			Brief(time.Duration(last.Call-first.Call).Round(time.Millisecond)), a.what, Brief(a.period)),
+	}
+}
+
+// Leak says so if the history shows a key that will never go away, and is otherwise empty.
+func (w *Workload) Leak(h *history.History) string {
+	// An expiry this far beyond the window is as good as none.
+	const windows, month = 500, 30 * 24 * time.Hour
+	ttl, err := w.Kind(TTL)
+	for i := 0; i < len(h.Ops) && err == nil; i++ {
+		switch op := &h.Ops[i]; {
+		case op.Kind != ttl || !op.HasValue:
+		case op.Value == -1:
+			return fmt.Sprintf("The key %q was left with no expiry.", h.Keys[op.Key])
+		case h.Window > 0 && op.Value/windows > h.Window.Milliseconds() && op.Value > month.Milliseconds():
+			return fmt.Sprintf("The key %q is kept for %d windows: is its expiry in the wrong unit?", h.Keys[op.Key], op.Value/h.Window.Milliseconds())
+		}
+	}
+	return ""
 }

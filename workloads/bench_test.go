@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
@@ -15,7 +16,7 @@ import (
 func BenchmarkCheck(b *testing.B) {
 	for _, w := range workloads.All() {
 		b.Run(w.Name, func(b *testing.B) {
-			shape := historytest.Shape{Header: history.Header{Rules: history.Rules{Limit: 1000, WindowMS: 100}}}
+			shape := historytest.Shape{Header: history.Header{Rules: history.Rules{Terms: history.Terms{Limit: 1000, Window: 100 * time.Millisecond}}}}
 			h := historytest.Simulate(rand.New(rand.NewPCG(1, 1)), shape.OrUsual(w.Name, 100_000))
 			recorded := slices.Clone(h.Ops)
 			for b.Loop() {

@@ -16,15 +16,17 @@ const (
 
 func counter() *Workload {
 	return &Workload{
-		Name:      "counter",
-		Summary:   "add to a shared number and get the new value; no increment may be lost or counted twice",
-		Unit:      "increments",
-		Ops:       []OpSpec{{Name: "add", Arg: Amount}, {Name: "read", Optional: true}},
-		Closing:   "read",
-		Model:     counterModel,
-		Audit:     auditCounter,
-		Traffic:   counterTraffic,
-		Scenarios: counterScenarios,
+		Name:       "counter",
+		Summary:    "add to a shared number and get the new value; no increment may be lost or counted twice",
+		Unit:       "increments",
+		Ops:        []OpSpec{{Name: "add", Arg: Amount}, {Name: "read", Optional: true, Reads: true}},
+		Variants:   []Variant{onlyRises},
+		NeedsValue: true,
+		Closing:    "read",
+		Model:      counterModel,
+		Audit:      auditCounter,
+		Scenarios:  counterScenarios,
+		Traffic:    counterTraffic,
 	}
 }
 
@@ -37,18 +39,15 @@ func counterTraffic(c Client, p Params) {
 	}
 }
 
-func counterScenarios(Params) []Scenario {
-	add := func(client int, n int64) Action { return Action{Client: client, Op: "add", Arg: n} }
-	read := func(client int) Action { return Action{Client: client, Op: "read"} }
-	return []Scenario{
-		{Race: steps(add(1, 1), add(2, 2)), After: steps(add(3, 4))},
-		{Before: steps(add(3, 10)), Race: steps(add(1, 1), read(1), add(2, 2)), After: steps(add(3, 4))},
-		{Race: steps(add(1, 1), add(2, 1), add(3, 1))},
-		inTurn(read(1), add(1, 1), add(1, 1), read(2), add(2, 7), add(1, 1_000_000), add(2, 1)),
-		inTurn(add(1, 5), add(2, -2), add(1, 1)),
-		// Lua's numbers print with 14 digits, and round above 2^53.
-		inTurn(add(1, 1<<53), add(1, 1), add(1, 2)),
-	}
+var onlyRises = Variant{
+	Name: "only_rises", Says: "The counter only rises: it does not take a negative amount.",
+	Shows: func(t Trial) bool {
+		add := func(client int, n int64) Action { return Action{Client: client, Op: "add", Arg: n} }
+		ops := t.Do(add(1, 5), add(2, -2), add(3, 1), Action{Client: 3, Op: "read"})
+		last := lastValued(ops, CounterAdd, CounterRead)
+		return last != nil && last.Value == 6 && ops[0].Outcome == history.OK
+	},
+	Allows: func(_ []Action, next Action) bool { return next.Arg >= 0 },
 }
 
 // direction is 1 if no add lowers the counter, -1 if none raises it, and otherwise 0.

@@ -10,14 +10,17 @@ import (
 // Visit is the one operation of first-visit.
 const Visit history.Kind = 0
 
+const duplicate = "duplicate"
+
 func firstVisit() *Workload {
 	return &Workload{
-		Name:    "first-visit",
-		Summary: "de-duplication: exactly one caller is told that it came first",
-		Unit:    "decisions",
-		Ops:     []OpSpec{{Name: "visit"}},
-		Model:   func(history.Rules, []history.Op) checker.Judge { return visitModel },
-		Audit:   auditVisits,
+		Name:      "first-visit",
+		Summary:   "de-duplication: exactly one caller is told that it came first",
+		Unit:      "decisions",
+		Ops:       []OpSpec{{Name: "visit", Decides: true}},
+		Model:     func(history.Rules, []history.Op) checker.Judge { return visitModel },
+		Audit:     auditVisits,
+		Scenarios: visitScenarios,
 		Traffic: func(c Client, _ Params) {
 			const visitsPerKey = 16
 			key := c.Pick()
@@ -25,14 +28,6 @@ func firstVisit() *Workload {
 				c.Replace(key)
 			}
 			decide(c, key, Visit)
-		},
-		Scenarios: func(Params) []Scenario {
-			visit := func(client int) Action { return Action{Client: client, Op: "visit"} }
-			return []Scenario{
-				{Race: steps(visit(1), visit(2)), After: steps(visit(3))},
-				{Race: steps(visit(1), visit(2), visit(3))},
-				inTurn(visit(1), visit(1), visit(2), visit(1)),
-			}
 		},
 	}
 }

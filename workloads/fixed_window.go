@@ -1,7 +1,6 @@
 package workloads
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -12,7 +11,8 @@ import (
 func fixedWindow() *Workload {
 	w := limiter(auditFixed)
 	w.Name, w.Summary = "fixed-window", "a rate limiter whose window opens at the first hit and admits limit"
-	w.Model = fixedModel
+	w.Model, w.Resembles = fixedModel, []string{"sliding-window"}
+	w.Variants = []Variant{{Name: followsClock, Says: "Its windows follow the clock, and do not open at the first hit."}}
 	return w
 }
 
@@ -20,7 +20,8 @@ type openWindow struct {
 	// count is 0 before the first hit.
 	count int64
 	ending
-	notBefore int64
+	// opened is the earliest that the window can have opened, and notBefore the same for as long as it binds.
+	opened, notBefore int64
 }
 
 // The two ways in which a hit can be admitted.
@@ -30,8 +31,12 @@ const (
 )
 
 func fixedModel(rules history.Rules, _ []history.Op) checker.Judge {
+	if rules.Variants.Has(followsClock) {
+		return alignedModel(rules)
+	}
+	slack, callerClock := slackOf(rules), rules.Variants.Has(CallerClock)
 	return &checker.Model[openWindow]{
-		Init:    openWindow{notBefore: longAgo},
+		Init:    openWindow{opened: longAgo, notBefore: longAgo},
 		Choices: 2,
 		Step: func(s openWindow, op *history.Op, choice int) (openWindow, bool) {
 			switch {
@@ -40,15 +45,19 @@ func fixedModel(rules history.Rules, _ []history.Op) checker.Judge {
 			case op.Outcome == history.Refused:
 				return s, s.count == rules.Limit && s.mayBeLive(op)
 			case s.count == 0:
-				return openWindow{1, endOf(op, rules.WindowMS, rules), longAgo}, choice == opensWindow
+				s.count, s.ending = 1, slack.endOf(op, rules.Window)
+				return s, choice == opensWindow
+			case choice == opensWindow:
+				next := openWindow{count: 1, opened: s.from, notBefore: stillBinding(max(s.notBefore, s.from), op)}
+				if callerClock {
+					next.opened = longAgo
+				}
+				next.ending = slack.endAfter(op, next.opened, rules.Window)
+				return next, s.mayBeOver(op)
 			}
-			own := endOf(op, rules.WindowMS, rules)
-			if choice == opensWindow {
-				return openWindow{1, own, stillBinding(max(s.notBefore, s.from), op)}, s.mayBeOver(op)
-			}
-			next := openWindow{s.count + 1, s.ending, stillBinding(s.notBefore, op)}
+			next := openWindow{count: s.count + 1, ending: s.ending, opened: s.opened, notBefore: stillBinding(s.notBefore, op)}
 			// A hit whose interval spans the opener's could as well have been the opener, and allows more.
-			if own.spans(s.ending) {
+			if own := slack.endAfter(op, s.opened, rules.Window); own.spans(s.ending) {
 				next.ending = own
 			}
 			return next, s.count < rules.Limit && s.mayBeLive(op)
@@ -76,18 +85,24 @@ func fixedModel(rules history.Rules, _ []history.Op) checker.Judge {
 }
 
 func auditFixed(rules history.Rules, admitted []*history.Op, ops []history.Op) *checker.Finding {
+	if rules.Variants.Has(followsClock) {
+		return nil
+	}
 	returns := sortedTimes(admitted, func(op *history.Op) int64 { return op.Return })
+	if finding := auditWindows(rules, admitted, returns); finding != nil {
+		return finding
+	}
 	// What returned before the earliest possible opener was called belongs to an earlier window.
 	opener, over := 0, 0
-	return cmp.Or(auditWindows(rules, admitted, returns), auditRoom(rules, admitted, ops, func(refusal *history.Op) int {
-		for opener < len(admitted) && !endOf(admitted[opener], rules.WindowMS, rules).mayBeLive(refusal) {
+	return auditRoom(rules, admitted, ops, func(refusal *history.Op) int {
+		for opener < len(admitted) && !endOf(admitted[opener], rules.Window, rules).mayBeLive(refusal) {
 			opener++
 		}
 		for over < len(returns) && (opener == len(admitted) || returns[over] < admitted[opener].Call) {
 			over++
 		}
 		return over
-	}))
+	})
 }
 
 // auditWindows finds more admissions than the windows can hold, even if each opened as early as it can have.
@@ -96,13 +111,13 @@ func auditWindows(rules history.Rules, admitted []*history.Op, returns []int64) 
 	end := ending{from: longAgo}
 	// A hit that lasted a whole window, as an unknown does, may have opened an extra one at any time.
 	for _, op := range admitted {
-		if endOf(op, rules.WindowMS, rules).mayBeOver(op) {
+		if endOf(op, rules.Window, rules).mayBeOver(op) {
 			windows++
 		}
 	}
 	var opener *history.Op
 	for _, op := range admitted {
-		own := endOf(op, rules.WindowMS, rules)
+		own := endOf(op, rules.Window, rules)
 		if own.mayBeOver(op) || !end.mayBeOver(op) {
 			continue
 		}
@@ -116,7 +131,7 @@ func auditWindows(rules history.Rules, admitted []*history.Op, returns []int64) 
 		return nil
 	}
 	// The evidence is the last window's earliest possible opener, and its last few admissions.
-	end = endOf(opener, rules.WindowMS, rules)
+	end = endOf(opener, rules.Window, rules)
 	inside := slices.DeleteFunc(slices.Clone(admitted), func(op *history.Op) bool { return end.mayBeOver(op) || op == opener })
 	return &checker.Finding{
 		Harm: overLimit, Evidence: append([]*history.Op{opener}, inside[max(len(inside)-5, 0):]...), Damage: []checker.Damage{{Count: worst, What: hitsOverLimit}},

@@ -15,7 +15,9 @@ import (
 // The histories on which porcupine alone gives no answer. The deadline only keeps a failure from hanging.
 func TestHardHistoriesAreDecided(t *testing.T) {
 	type shape = historytest.Shape
-	limit := func(n int64) history.Header { return history.Header{Rules: history.Rules{Limit: n, WindowMS: 50}} }
+	limit := func(n int64) history.Header {
+		return history.Header{Rules: history.Rules{Terms: history.Terms{Limit: n, Window: 50 * time.Millisecond}}}
+	}
 	tests := []struct {
 		workload, name string
 		shape

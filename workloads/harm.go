@@ -1,16 +1,28 @@
 package workloads
 
-// The harms that violations are named by.
+import "slices"
+
+// The harms that several workloads name their violations by.
 const (
-	twoHolders   = "two holders"
-	lostLock     = "lost lock"
 	lostUpdate   = "lost update"
 	countedTwice = "counted twice"
-	oversold     = "oversold"
-	overLimit    = "over limit"
-	duplicate    = "duplicate"
-	turnedAway   = "turned away"
 	stuck        = "stuck"
-	leak         = "leak"
+	lostLock     = "lost lock"
+	turnedAway   = "turned away"
 	wrongReply   = "wrong reply"
 )
+
+// milder lists the harms that deny or misreport something, from the mildest up.
+// Any other gives away what must not be given, or loses what must be kept.
+var milder = []string{wrongReply, turnedAway, lostLock, stuck}
+
+// Gravest is the Gravity of a harm that nothing outweighs.
+var Gravest = len(milder)
+
+// Gravity ranks a harm, so that the worst one found is shown.
+func Gravity(harm string) int {
+	if rank := slices.Index(milder, harm); rank >= 0 {
+		return rank
+	}
+	return Gravest
+}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"sort"
-	"time"
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
@@ -16,20 +15,21 @@ const (
 	LimiterTTL
 )
 
-const hitsOverLimit = "hits admitted over the limit"
+const (
+	overLimit     = "over limit"
+	hitsOverLimit = "hits admitted over the limit"
+)
 
 // limiter is what the two rate limiters share. audit gets the hits that may have been admitted, and all operations.
 func limiter(audit func(rules history.Rules, admitted []*history.Op, ops []history.Op) *checker.Finding) *Workload {
 	return &Workload{
 		Unit:    "decisions",
-		Ops:     []OpSpec{{Name: "hit"}, {Name: TTL, Optional: true}},
+		Ops:     []OpSpec{{Name: "hit", Decides: true}, {Name: TTL, Optional: true}},
 		Closing: TTL,
-		Limiter: true,
+		Terms:   []history.Term{history.Limit, history.Window},
 		Audit: func(rules history.Rules, ops []history.Op) *checker.Finding {
-			if finding := auditExpiry(ops, LimiterTTL, "the limiter's key was left with no expiry: it is stuck for good"); finding != nil {
-				return finding
-			}
-			if finding := auditLingering(rules, ops); finding != nil {
+			stuck := stuckAudit{asks: LimiterHit, ttl: LimiterTTL, period: rules.Window, what: "window"}
+			if finding := stuck.find(rules, ops); finding != nil && !rules.Variants.Has(RefusalsCount) {
 				return finding
 			}
 			var admitted []*history.Op
@@ -40,21 +40,9 @@ func limiter(audit func(rules history.Rules, admitted []*history.Op, ops []histo
 			}
 			return audit(rules, admitted, ops)
 		},
-		Traffic:   func(c Client, _ Params) { decide(c, c.Pick(), LimiterHit) },
 		Scenarios: limiterScenarios,
+		Traffic:   func(c Client, _ Params) { decide(c, c.Pick(), LimiterHit) },
 	}
-}
-
-// auditLingering finds an expiry so far beyond the window that it is as good as none.
-func auditLingering(rules history.Rules, ops []history.Op) *checker.Finding {
-	const windows, month = 500, 30 * 24 * time.Hour
-	for i := range ops {
-		if op := &ops[i]; isTTL(op) && op.Value/windows > rules.WindowMS && op.Value > month.Milliseconds() {
-			return &checker.Finding{Harm: leak, Evidence: []*history.Op{op}, Sentence: fmt.Sprintf(
-				"the limiter's key is kept for %d windows, which is a leak: is its expiry in the wrong unit?", op.Value/rules.WindowMS)}
-		}
-	}
-	return nil
 }
 
 // auditRoom finds refusals at times when fewer than limit admissions can have counted.
@@ -92,34 +80,3 @@ func sortedTimes(admitted []*history.Op, timeOf func(*history.Op) int64) []int64
 }
 
 func isTTL(op *history.Op) bool { return op.Kind == LimiterTTL }
-
-func limiterScenarios(p Params) []Scenario {
-	hit := func(client int) Action { return Action{Client: client, Op: "hit"} }
-	hits := func(n int) []Action { return slices.Repeat(steps(hit(1)), n) }
-	limited := func(limit int64, parts ...[]Action) Scenario {
-		return Scenario{Limit: limit, Before: slices.Concat(parts...)}
-	}
-	half := steps(wait(p.Window / 2))
-	scenarios := []Scenario{
-		{Limit: 1, Race: steps(hit(1), hit(2)), After: steps(hit(3))},
-		{Limit: 2, Before: steps(hit(3)), Race: steps(hit(1), hit(2)), After: steps(hit(3))},
-		{Limit: 3, Race: steps(hit(1), hit(2)), After: steps(hit(3), hit(3))},
-		{Limit: 2, Race: steps(hit(1), hit(2), hit(3))},
-		// With nobody else to set an expiry that a crash left out.
-		{Limit: 2, Race: hits(2)},
-		limited(3, hits(5)),
-		// Compared as text, 2 is more than 10.
-		limited(10, hits(12)),
-	}
-	for _, margin := range []Action{wait(-p.Early), wait(p.Late)} {
-		whole, rest := steps(wait(p.Window+margin.Wait)), steps(wait(p.Window/2+margin.Wait))
-		scenarios = append(scenarios,
-			limited(2, hits(2), whole, hits(3)),
-			// Refusals must neither count nor prolong a window.
-			limited(2, hits(2), half, hits(2), rest, hits(3)),
-			// Where sliding and fixed windows differ.
-			limited(2, hits(1), half, hits(2), rest, hits(3), rest, hits(2)),
-			limited(2, hits(1), steps(wait(p.Window+p.Late)), hits(2), whole, hits(3)))
-	}
-	return scenarios
-}

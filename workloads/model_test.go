@@ -37,6 +37,7 @@ func TestVerdicts(t *testing.T) {
 		fixed     = `"workload": "fixed-window", "limit": 2, "window_ms": 100`
 		visit     = `"workload": "first-visit"`
 		held      = "1 acquire 100 10 20 ok;"
+		slowHit   = "1 hit 0 0 1 ok; 2 hit 0 10 1050 ok; 3 hit 0 1060 1061 ok"
 		stocked   = "1 init 2 1 2 ok;"
 	)
 	// want is "pass", "undecided" or a harm, and then any damage.
@@ -60,6 +61,7 @@ func TestVerdicts(t *testing.T) {
 		{"an order that fitted", stock, stocked + "1 reserve 3 3 6 refused; 2 reserve 2 4 5 refused; 1 read 0 7 8 ok 2 0", "turned away: 1 orders turned away"},
 		{"half a move", stock, stocked + "1 reserve 1 3 4 unknown; 1 reserve 9 3 4 refused; 2 read 0 5 6 ok 1 0", "wrong reply"},
 		{"taken twice", stock, stocked + "1 reserve 1 3 4 ok; 2 read 0 5 6 ok 0 2", "counted twice: 1 units taken with no order"},
+		{"taken for an order that was refused", stock, stocked + "1 reserve 2 3 4 refused; 2 read 0 5 6 ok 0 2", "units lost: 2 units taken with no order"},
 		{"an init's value means nothing", stock, "1 init 10 1 2 ok 1", "pass"},
 		{"stocked twice", stock, stocked + "2 init 2 3 4 ok", "lost update"},
 
@@ -79,7 +81,16 @@ func TestVerdicts(t *testing.T) {
 		{"a second acquire allowed", lock + `, "reacquire": true`, held + "1 acquire 100 30 31 ok", "pass"},
 		{"an unknown's lease has no upper end", lock, held + "3 acquire 100 30 31 unknown; 2 acquire 100 9000 9001 refused", "pass"},
 		{"an unknown cannot take a live lock", lock, held + "2 acquire 100 30 31 unknown; 1 release 0 40 41 refused", "lost lock"},
-		{"no expiry", lock, held + "2 ttl 0 30 31 ok -1", "stuck: 1 keys left with no expiry"},
+		{"no expiry, but nobody refused", lock, held + "2 ttl 0 30 31 ok -1", "pass"},
+		{"one unknown cannot excuse two leases", lock, held + "1 release 0 21 22 ok; 3 acquire 100 30 31 unknown; 2 acquire 100 200 201 refused; 2 acquire 100 310 311 refused", "stuck: 1 keys stuck"},
+		{"but two can", lock, held + "4 acquire 100 30 31 unknown; 3 acquire 100 30 31 unknown; 2 acquire 100 200 201 refused; 2 acquire 100 310 311 refused", "pass"},
+		{"unless the key has no expiry", lock, held + "4 acquire 100 30 31 unknown; 3 acquire 100 30 31 unknown; 2 acquire 100 200 201 refused; 2 acquire 100 310 311 refused; 5 ttl 0 400 401 ok -1", "stuck: 1 keys stuck"},
+		{"fencing tokens rise", lock, "1 acquire 100 1 2 ok 5; 1 release 0 3 4 ok; 2 acquire 100 5 6 ok 9", "pass"},
+		{"a fencing token comes again", lock, "1 acquire 100 1 2 ok 5; 1 release 0 3 4 ok; 2 acquire 100 5 6 ok 5", "stale token"},
+		{"a margin", lock + `, "margin": true`, held + "2 acquire 100 1100 1101 refused", "pass"},
+		{"a margin is never shorter", lock + `, "margin": true`, held + "2 acquire 100 90 91 ok", "two holders"},
+		{"a silent release frees nothing of another's", lock + `, "release_silent": true`, held + "2 acquire 100 200 201 ok; 1 release 0 202 203 ok; 3 acquire 100 204 205 ok", "two holders"},
+		{"a renewal retakes only a free lock", lock + `, "renew_retakes": true`, held + "2 acquire 100 200 201 ok; 1 renew 100 202 203 ok", "two holders"},
 		{"nothing succeeded", lock, "1 release 0 1 2 refused; 2 ttl 0 3 4 ok -2", "undecided"},
 
 		{"free after as many releases", reentrant, held + "1 acquire 100 21 22 ok; 1 release 0 23 24 ok; 1 release 0 25 26 ok; 2 acquire 100 27 28 ok", "pass"},
@@ -93,11 +104,16 @@ func TestVerdicts(t *testing.T) {
 		{"the window slides", sliding, "1 hit 0 1 2 ok; 1 hit 0 50 51 ok; 1 hit 0 60 61 refused; 1 hit 0 110 111 ok; 1 hit 0 112 113 refused", "pass"},
 		{"a burst across a boundary", sliding, "1 hit 0 1 2 ok; 1 hit 0 90 91 ok; 1 hit 0 110 111 ok; 1 hit 0 112 113 ok", "over limit: 1 hits admitted over the limit"},
 		{"refused with room", sliding, "1 hit 0 1 2 ok; 1 hit 0 3 4 refused", "turned away: 1 hits turned away"},
-		{"a limiter with no expiry", sliding, "1 hit 0 1 2 ok; 1 ttl 0 3 4 ok -1", "stuck: 1 keys left with no expiry"},
+		{"a limiter with no expiry", sliding, "1 hit 0 1 2 unknown; 2 hit 0 1 2 ok; 2 hit 0 200 201 refused; 2 hit 0 400 401 refused", "stuck: 1 keys stuck"},
+		{"a hit lasts from when there was room for it", `"workload": "sliding-window", "limit": 1, "window_ms": 1000`, slowHit, "over limit"},
+		{"unless it counts from its caller's clock", `"workload": "sliding-window", "limit": 1, "window_ms": 1000, "caller_clock": true`, slowHit, "pass"},
+		{"so does a fixed window", `"workload": "fixed-window", "limit": 1, "window_ms": 1000`, slowHit, "over limit"},
+		{"refusals that count", sliding + `, "refusals_count": true`, "1 hit 0 1 2 ok; 1 hit 0 3 4 ok; 1 hit 0 60 61 refused; 1 hit 0 62 63 refused; 1 hit 0 120 121 refused", "pass"},
+		{"windows that follow the clock", fixed + `, "follows_clock": true`, "1 hit 0 80 81 ok; 1 hit 0 82 83 ok; 1 hit 0 110 111 ok; 1 hit 0 112 113 ok", "pass"},
+		{"still have a limit", fixed + `, "follows_clock": true`, "1 hit 0 110 111 ok; 1 hit 0 112 113 ok; 1 hit 0 180 181 ok", "over limit"},
 		{"a fixed window allows that burst", fixed, "1 hit 0 1 2 ok; 1 hit 0 90 91 ok; 1 hit 0 110 111 ok; 1 hit 0 112 113 ok", "pass"},
 		{"one too many", fixed, "1 hit 0 1 2 ok; 1 hit 0 3 4 ok; 1 hit 0 5 6 ok", "over limit: 1 hits admitted over the limit"},
 		{"the limit never resets", fixed, "1 hit 0 1 2 ok; 1 hit 0 3 4 ok; 1 hit 0 200 201 refused", "turned away: 1 hits turned away"},
-		{"an expiry in the wrong unit", fixed, "1 hit 0 1 2 ok; 1 ttl 0 3 4 ok 3600000000", "leak"},
 
 		{"one first visit", visit, "1 visit 0 1 4 refused; 2 visit 0 2 3 ok", "pass"},
 		{"two first visits", visit, "1 visit 0 1 4 ok; 2 visit 0 2 3 ok", "duplicate: 1 duplicates admitted"},
@@ -129,5 +145,23 @@ func TestAnUnexplainedErrorCannotPass(t *testing.T) {
 	h := parse(t, `"workload": "counter", "error": "OOM"`, "1 add 1 1 2 ok 1")
 	if got := find(t, "counter").Judge(t.Context(), h, checker.Options{}); got.Verdict != checker.Undecided || !strings.Contains(got.Explanation, "OOM") {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAKeyThatStaysIsALeak(t *testing.T) {
+	const fixed = `"workload": "fixed-window", "limit": 2, "window_ms": 100`
+	for ttl, want := range map[string]string{"-1": "no expiry", "3600000000": "wrong unit", "90": "", "-2": ""} {
+		got := find(t, "fixed-window").Leak(parse(t, fixed, "1 hit 0 1 2 ok; 1 ttl 0 3 4 ok "+ttl))
+		if !strings.Contains(got, want) || (got == "") != (want == "") {
+			t.Errorf("a TTL of %s: got %q, want %q", ttl, got, want)
+		}
+	}
+}
+
+func TestOverruns(t *testing.T) {
+	h := parse(t, `"workload": "lock"`, "1 acquire 100 0 1 ok; 2 acquire 100 110 111 ok; 1 release 0 120 121 refused;"+
+		"2 release 0 300 301 refused; 3 acquire 100 310 311 ok; 3 renew 100 400 401 ok; 3 release 0 480 481 ok")
+	if got, want := find(t, "lock").Overruns(h), (workloads.Overrun{Outlived: 2, Overlapped: 1}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

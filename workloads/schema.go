@@ -1,7 +1,7 @@
 package workloads
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 
 	"github.com/atombench/atombench/history"
@@ -18,29 +18,43 @@ func SchemaFor(header history.Header) (history.Schema, error) {
 
 // Schema says what a history file of this workload may hold.
 func (w *Workload) Schema(header history.Header) (history.Schema, error) {
-	schema := history.Schema{Kinds: w.OpNames(), Validate: w.Validate}
-	switch {
-	case !w.Limiter:
-		return schema, nil
-	case header.Limit < 1:
-		return schema, errors.New(`a limiter's header needs a "limit" of 1 or more`)
+	schema := history.Schema{Names: w.names(), Validate: w.Validate}
+	for _, variant := range w.AllVariants() {
+		schema.Variants = append(schema.Variants, variant.Name)
 	}
-	return schema, checkMilliseconds(`the header's "window_ms"`, header.WindowMS)
+	if w.Has(history.Limit) && header.Limit < 1 {
+		return schema, fmt.Errorf(`a %s header needs a "limit" of 1 or more`, w.Name)
+	}
+	if w.Has(history.Window) {
+		return schema, checkMilliseconds(`the header's "window_ms"`, header.Window.Milliseconds())
+	}
+	return schema, nil
 }
 
 // Validate rejects an operation whose argument makes no sense.
 func (w *Workload) Validate(op *history.Op) error {
-	switch spec := &w.Ops[op.Kind]; {
+	spec := &w.Ops[op.Kind]
+	if spec.Arg2 == NoArg {
+		op.Arg2 = 0
+	}
+	switch {
 	case spec.Arg == NoArg:
 		op.Arg, op.HasArg = 0, false
+		return nil
 	case !op.HasArg:
 		return fmt.Errorf(`%s needs an "arg"`, spec.Name)
-	case spec.Arg == Count && op.Arg < 0:
-		return fmt.Errorf(`%s needs an "arg" of 0 or more, not %d`, spec.Name, op.Arg)
-	case spec.Arg == Quantity && op.Arg < 1:
-		return fmt.Errorf(`%s needs an "arg" of 1 or more, not %d`, spec.Name, op.Arg)
-	case spec.Arg == Lease:
-		return checkMilliseconds(`the lease in "arg"`, op.Arg)
+	}
+	return cmp.Or(spec.Arg.check(spec.Name, "arg", op.Arg), spec.Arg2.check(spec.Name, w.Arg2, op.Arg2))
+}
+
+func (k ArgKind) check(op, field string, arg int64) error {
+	switch {
+	case k == Count && arg < 0:
+		return fmt.Errorf(`%s needs an %q of 0 or more, not %d`, op, field, arg)
+	case k == Quantity && arg < 1:
+		return fmt.Errorf(`%s needs an %q of 1 or more, not %d`, op, field, arg)
+	case k == Lease && (arg < MinDuration.Milliseconds() || arg > MaxDuration.Milliseconds()):
+		return checkMilliseconds(fmt.Sprintf("the lease in %q", field), arg)
 	}
 	return nil
 }

@@ -11,18 +11,30 @@ import (
 )
 
 func slidingWindow() *Workload {
-	w := limiter(func(rules history.Rules, admitted []*history.Op, ops []history.Op) *checker.Finding {
-		untils, over := sortedTimes(admitted, func(op *history.Op) int64 { return endOf(op, rules.WindowMS, rules).until }), 0
-		return cmp.Or(auditCrowding(rules, admitted), auditRoom(rules, admitted, ops, func(refusal *history.Op) int {
-			for over < len(untils) && untils[over] < refusal.Call {
-				over++
-			}
-			return over
-		}))
-	})
+	w := limiter(auditSliding)
 	w.Name, w.Summary = "sliding-window", "a rate limiter: at most limit hits in any window, and none refused while there is room"
-	w.Model = slidingModel
+	w.Model, w.Resembles = slidingModel, []string{"fixed-window"}
+	w.Variants = []Variant{{
+		Name: RefusalsCount, Says: "Refused hits count towards the limit too.", Option: "refusals", On: "count", Off: "free", Asked: true,
+	}}
 	return w
+}
+
+// RefusalsCount is the variant in which a refused hit takes up room as an admitted one does.
+const RefusalsCount history.Variant = "refusals_count"
+
+func auditSliding(rules history.Rules, admitted []*history.Op, ops []history.Op) *checker.Finding {
+	if finding := auditCrowding(rules, admitted); finding != nil || rules.Variants.Has(RefusalsCount) {
+		return finding
+	}
+	untils := sortedTimes(admitted, func(op *history.Op) int64 { return endOf(op, rules.Window, rules).until })
+	over := 0
+	return auditRoom(rules, admitted, ops, func(refusal *history.Op) int {
+		for over < len(untils) && untils[over] < refusal.Call {
+			over++
+		}
+		return over
+	})
 }
 
 // admissions is the set of admitted hits. A decision needs only the limit-th latest of their endings.
@@ -35,21 +47,32 @@ type admissions struct {
 }
 
 func slidingModel(rules history.Rules, _ []history.Op) checker.Judge {
-	seed := maphash.MakeSeed()
+	seed, slack := maphash.MakeSeed(), slackOf(rules)
+	refusalsCount, callerClock := rules.Variants.Has(RefusalsCount), rules.Variants.Has(CallerClock)
 	return &checker.Model[admissions]{
+		RefusalsAct: refusalsCount,
 		Step: func(s admissions, op *history.Op, _ int) (admissions, bool) {
 			full := s.count >= rules.Limit
+			// earliest is when there was room for it, which its own window cannot have started before.
+			earliest := int64(longAgo)
 			switch {
 			case isTTL(op):
 				return s, true
 			case op.Outcome == history.Refused:
-				return s, full && op.Call <= s.untils.least()
-			case full && op.Return < s.froms.least():
+				if legal := full && op.Call <= s.untils.least(); !legal || !refusalsCount {
+					return s, legal
+				}
+			case !full, refusalsCount && op.Outcome == history.Unknown:
+			case op.Return < s.froms.least():
 				return s, false
+			case !callerClock:
+				earliest = s.froms.least()
 			}
-			end := endOf(op, rules.WindowMS, rules)
-			return admissions{s.count + 1, s.froms.with(end.from, full), s.untils.with(end.until, full),
-				s.fingerprint + maphash.Comparable(seed, end)}, true
+			end := slack.endAfter(op, earliest, rules.Window)
+			return admissions{
+				count: s.count + 1, froms: s.froms.with(end.from, full), untils: s.untils.with(end.until, full),
+				fingerprint: s.fingerprint + maphash.Comparable(seed, end),
+			}, true
 		},
 		Canonical: func(s admissions) admissions { return admissions{count: s.count, fingerprint: s.fingerprint} },
 		Describe:  func(s admissions) string { return fmt.Sprint(s.count, " admitted so far") },
@@ -78,7 +101,7 @@ func auditCrowding(rules history.Rules, admitted []*history.Op) (finding *checke
 	inside, count, returned := make([]bool, len(admitted)), int64(0), 0
 	countedUntil := int64(longAgo)
 	for first, op := range admitted {
-		end := endOf(op, rules.WindowMS, rules)
+		end := endOf(op, rules.Window, rules)
 		for ; returned < len(byReturn) && !end.mayBeOver(admitted[byReturn[returned]]); returned++ {
 			if i := byReturn[returned]; i >= first {
 				inside[i], count = true, count+1

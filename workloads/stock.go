@@ -2,6 +2,7 @@ package workloads
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
@@ -14,17 +15,29 @@ const (
 	StockRead
 )
 
+// The harms that are its own.
+const (
+	oversold  = "oversold"
+	unitsLost = "units lost"
+)
+
 func stock() *Workload {
 	return &Workload{
-		Name:      "stock",
-		Summary:   "a flash sale: move units from available to reserved; never oversell, never turn away an order that fits",
-		Unit:      "orders",
-		Ops:       []OpSpec{{Name: "init", Arg: Count}, {Name: "reserve", Arg: Quantity}, {Name: "read", Optional: true}},
+		Name:    "stock",
+		Summary: "a flash sale: move units from available to reserved; never oversell, never turn away an order that fits",
+		Unit:    "orders",
+		Ops: []OpSpec{
+			{Name: "init", Arg: Count},
+			{Name: "reserve", Arg: Quantity, Decides: true},
+			{Name: "read", Optional: true, Reads: true},
+		},
+		Value2:    "reserved",
+		Variants:  stockVariants,
 		Closing:   "read",
 		Model:     func(history.Rules, []history.Op) checker.Judge { return stockModel },
 		Audit:     auditStock,
-		Traffic:   stockTraffic,
 		Scenarios: stockScenarios,
+		Traffic:   stockTraffic,
 	}
 }
 
@@ -32,7 +45,7 @@ func stockTraffic(c Client, p Params) {
 	const initRacers, largestOrder = 4, 5
 	// About ten orders a buyer keep the refusals at the end of a sale a minority.
 	units, quantity := int64(10*max(p.Clients/p.Keys, 10)), int64(1)
-	if !p.OneUnit {
+	if !p.Variants.Has(StepsOfOne) {
 		units, quantity = units*(largestOrder+1)/2, 1+c.Rand().Int64N(largestOrder)
 	}
 	item := c.Pick()
@@ -43,7 +56,11 @@ func stockTraffic(c Client, p Params) {
 		}
 		return outcome
 	}
-	if item.Arrival < initRacers {
+	seeded := p.Variants.Has(seededOnce) || p.Variants.Has(seededFirst)
+	switch {
+	case seeded && !c.SetUp(item, func() bool { return c.Do(item, StockInit, units) == history.OK }):
+		return
+	case !seeded && item.Arrival < initRacers:
 		c.Do(item, StockInit, units)
 	}
 	if c.Rand().Float64() < p.Reads {
@@ -51,39 +68,46 @@ func stockTraffic(c Client, p Params) {
 		return
 	}
 	// An item is only sold out once it surely exists and has not one unit left.
-	if order(quantity) == history.Refused && c.Current(item) && c.Do(item, StockInit, units).Answered() &&
+	if order(quantity) == history.Refused && c.Current(item) && (seeded || c.Do(item, StockInit, units).Answered()) &&
 		c.Current(item) && order(1) == history.Refused {
 		c.Replace(item)
 	}
 }
 
-func stockScenarios(p Params) []Scenario {
-	put := func(client int, n int64) Action { return Action{Client: client, Op: "init", Arg: n} }
-	buy := func(client int, n int64) Action { return Action{Client: client, Op: "reserve", Arg: n} }
-	read := func(client int) Action { return Action{Client: client, Op: "read"} }
-	scenarios := []Scenario{
-		{Before: steps(put(3, 1)), Race: steps(buy(1, 1), buy(2, 1)), After: steps(buy(3, 1))},
-		{Before: steps(put(3, 3)), Race: steps(buy(1, 1), buy(2, 1)), After: steps(buy(3, 1), buy(3, 1))},
-		{Before: steps(put(3, 2)), Race: steps(buy(1, 1), read(2))},
-		{Race: steps(put(1, 1), buy(1, 1), put(2, 2)), After: steps(buy(3, 1), buy(3, 1))},
-		{Before: steps(put(4, 2)), Race: steps(buy(1, 1), buy(2, 1), buy(3, 1))},
-		inTurn(buy(1, 1), read(1), put(1, 2), put(2, 9), read(1), buy(1, 1), buy(2, 1), buy(1, 1), read(2), put(2, 2), buy(1, 1)),
-	}
-	if p.OneUnit {
-		return scenarios
-	}
-	return append(scenarios,
-		Scenario{Before: steps(put(3, 2)), Race: steps(buy(1, 3), buy(2, 2)), After: steps(buy(3, 1))},
-		inTurn(put(1, 5), buy(1, 6), buy(2, 2), buy(1, 4), read(2), buy(1, 3), buy(2, 1)),
-		// Compared as text, 10 is less than 9 and 9 is more than 10.
-		inTurn(put(1, 19), buy(1, 9), buy(2, 1), buy(1, 10), buy(2, 9), buy(1, 1)),
-	)
+const (
+	seededOnce  history.Variant = "seeded_once"
+	seededFirst history.Variant = "seeded_first"
+)
+
+func isInit(a Action) bool { return a.Op == "init" }
+
+var stockVariants = []Variant{
+	{Name: StepsOfOne, Says: "Every order is for one unit.", Option: "quantity", On: "1", Off: "any", Shows: never},
+	{
+		Name: seededOnce, Says: "The stock is seeded once, before the sale: init does not refuse an item that exists.",
+		Shows: func(t Trial) bool {
+			ops := t.Do(Action{Client: 1, Op: "init", Arg: 2}, Action{Client: 2, Op: "init", Arg: 5})
+			return ops[1].Outcome == history.OK
+		},
+		Allows: func(done []Action, next Action) bool { return !isInit(next) || len(done) == 0 },
+	},
+	{
+		Name: seededFirst, Says: "It expects the item to be seeded before anyone orders or reads.",
+		Shows: func(t Trial) bool {
+			ops := t.Do(Action{Client: 1, Op: "reserve", Arg: 1}, Action{Client: 2, Op: "read"}, Action{Client: 3, Op: "init", Arg: 2})
+			failed := slices.ContainsFunc(ops, func(op history.Op) bool { return op.Outcome == history.Unknown })
+			seedsByItself := t.Do(Action{Client: 1, Op: "init", Arg: 2})[0].Outcome == history.OK
+			// To sell from an item that nobody has seeded is a fault under any rule.
+			return ops[0].Outcome != history.OK && seedsByItself && (failed || ops[len(ops)-1].Outcome == history.Refused)
+		},
+		Allows: func(done []Action, next Action) bool { return isInit(next) || slices.ContainsFunc(done, isInit) },
+	},
 }
 
 type item struct {
 	exists bool
-	// vague is set where a proof starts from a reply that left out the reserved count.
-	vague               bool
+	// reservedUnknown is set where a proof starts from a reply that left out the reserved count.
+	reservedUnknown     bool
 	available, reserved int64
 }
 
@@ -92,7 +116,7 @@ var stockModel = &checker.Model[item]{
 	Describe: func(s item) string {
 		if !s.exists {
 			return "item missing"
-		} else if s.vague {
+		} else if s.reservedUnknown {
 			return fmt.Sprint(s.available, " available")
 		}
 		return fmt.Sprintf("%d available, %d reserved", s.available, s.reserved)
@@ -102,8 +126,8 @@ var stockModel = &checker.Model[item]{
 	Interchangeable: func(*history.Op) bool { return true },
 	Outlook:         stockOutlook,
 	Anchor: func(op *history.Op) (item, bool) {
-		exists := op.Kind == StockReserve || op.Kind == StockRead && (op.Value != 0 || op.Reserved != 0)
-		return item{exists: true, vague: !op.HasReserved, available: op.Value, reserved: op.Reserved}, op.HasValue && exists
+		exists := op.Kind == StockReserve || op.Kind == StockRead && (op.Value != 0 || op.Value2 != 0)
+		return item{exists: true, reservedUnknown: !op.HasValue2, available: op.Value, reserved: op.Value2}, op.HasValue && exists
 	},
 }
 
@@ -120,18 +144,18 @@ func stepStock(s item, op *history.Op, _ int) (item, bool) {
 		return s, false
 	}
 	s.available, s.reserved = s.available-op.Arg, s.reserved+op.Arg
-	return s, (!op.HasValue || op.Value == s.available) && (!op.HasReserved || s.vague || op.Reserved == s.reserved)
+	return s, (!op.HasValue || op.Value == s.available) && (!op.HasValue2 || s.reservedUnknown || op.Value2 == s.reserved)
 }
 
 // stockOutlook rests on this: once an item exists, every write lowers what is available and raises what is reserved.
 func stockOutlook(s item, op *history.Op) checker.Outlook {
-	left, counted := s.available-op.Arg, op.HasReserved && !s.vague
+	left, counted := s.available-op.Arg, op.HasValue2 && !s.reservedUnknown
 	switch {
 	case op.Outcome == history.Refused, !s.exists && op.Kind != StockInit:
 		return checker.Open
 	case op.Kind == StockInit && !s.exists:
 		return checker.Forced
-	case op.Kind == StockInit, left < 0, op.HasValue && left < op.Value, counted && s.reserved+op.Arg > op.Reserved:
+	case op.Kind == StockInit, left < 0, op.HasValue && left < op.Value, counted && s.reserved+op.Arg > op.Value2:
 		return checker.Doomed
 	case op.HasValue || counted:
 		return checker.Forced
@@ -143,7 +167,7 @@ func explainStock(s item, op *history.Op) (harm, sentence string) {
 	who := fmt.Sprint("client ", op.Client)
 	switch refused := op.Outcome == history.Refused; {
 	case op.Kind == StockInit && refused:
-		return turnedAway, who + " was told that the item exists, though nobody had stocked it"
+		return wrongReply, who + " was told that the item exists, though nobody had stocked it"
 	case op.Kind == StockInit:
 		return lostUpdate, who + " stocked an item that already existed, wiping out its sales"
 	case op.Kind == StockReserve && refused:
@@ -155,8 +179,10 @@ func explainStock(s item, op *history.Op) (harm, sentence string) {
 	switch {
 	case op.HasValue && op.Value > available:
 		return lostUpdate, fmt.Sprintf("%s saw %d available where the orders leave %d: a sale was lost", who, op.Value, available)
-	case op.HasValue && op.Value < available && (!op.HasReserved || op.Value+op.Reserved == available+reserved):
-		return countedTwice, fmt.Sprintf("%s saw %d available where the orders leave %d: an order was counted twice", who, op.Value, available)
+	case op.HasValue && op.Value < available:
+		return wrongReply, fmt.Sprintf("%s saw %d available where the orders leave %d", who, op.Value, available)
+	case op.HasValue2:
+		return wrongReply, fmt.Sprintf("%s saw %d reserved where the orders come to %d", who, op.Value2, reserved)
 	}
 	return wrongReply, fmt.Sprintf("%s got a reply that does not match the %d available and %d reserved that the orders leave", who, available, reserved)
 }

@@ -1,7 +1,6 @@
 package workloads
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -19,7 +18,12 @@ func auditStock(_ history.Rules, ops []history.Op) *checker.Finding {
 	if stocking == nil {
 		return nil
 	}
-	return cmp.Or(auditSales(stocking, ops), auditStockTotal(stocking, ops), auditRefusals(stocking, ops))
+	for _, audit := range []func(*history.Op, []history.Op) *checker.Finding{auditSales, auditStockTotal, auditRefusals} {
+		if finding := audit(stocking, ops); finding != nil {
+			return finding
+		}
+	}
+	return nil
 }
 
 // auditSales compares what was sold with the most that can have been stocked.
@@ -64,22 +68,31 @@ func auditSales(stocking *history.Op, ops []history.Op) *checker.Finding {
 // auditStockTotal finds more gone at the last look than all the orders sent can have taken.
 func auditStockTotal(stocking *history.Op, ops []history.Op) *checker.Finding {
 	last := lastValued(ops, StockReserve, StockRead)
-	if last == nil || last.Value == 0 && last.Reserved == 0 || stocking.Outcome != history.OK {
+	if last == nil || last.Value == 0 && last.Value2 == 0 || stocking.Outcome != history.OK {
 		return nil
 	}
-	var ordered int64
+	var ordered, refused int64
 	for i := range ops {
-		if op := &ops[i]; op.Kind == StockReserve && mayHaveApplied(op) && op.Call <= last.Return {
+		switch op := &ops[i]; {
+		case op.Kind != StockReserve || op.Call > last.Return:
+		case mayHaveApplied(op):
 			ordered = later(ordered, op.Arg)
+		case op.Outcome == history.Refused:
+			refused = later(refused, op.Arg)
 		}
 	}
 	gone := stocking.Arg - max(last.Value, 0)
 	if gone <= ordered {
 		return nil
 	}
+	// To say that an order was counted twice, it must be the only explanation.
+	harm, cause := countedTwice, "an order was counted twice"
+	if extra := gone - ordered; extra > ordered || extra <= refused {
+		harm, cause = unitsLost, "units are gone that nobody got"
+	}
 	return &checker.Finding{
-		Harm: countedTwice, Evidence: []*history.Op{stocking, last}, Damage: []checker.Damage{{Count: gone - ordered, What: "units taken with no order"}},
-		Sentence: fmt.Sprintf("the stock is down by %d, but the accepted orders come to %d: something was counted twice", gone, ordered),
+		Harm: harm, Evidence: []*history.Op{stocking, last}, Damage: []checker.Damage{{Count: gone - ordered, What: "units taken with no order"}},
+		Sentence: fmt.Sprintf("the stock is down by %d, but the accepted orders come to %d: %s", gone, ordered, cause),
 	}
 }
 

@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"cmp"
 	"math"
 	"strings"
 	"time"
@@ -17,39 +18,60 @@ const (
 // longAgo is before every recorded time.
 const longAgo = math.MinInt64
 
-// Tolerance is how far the end of a lease or window may be off.
-func Tolerance(rules history.Rules) time.Duration {
-	if rules.Seconds {
-		return time.Second
+// usualTolerance is how far the end of a lease or window may be off on a real clock.
+const usualTolerance = 5 * time.Millisecond
+
+// slack is how much sooner or later than asked a lease or window may end.
+type slack struct{ early, late time.Duration }
+
+func slackOf(rules history.Rules) slack {
+	tolerance := cmp.Or(rules.Tolerance, usualTolerance)
+	s := slack{early: tolerance, late: tolerance}
+	for _, variant := range rules.Variants {
+		switch variant {
+		case Seconds:
+			// Rounding a time down to its second takes off 999 ms at most.
+			s.early += time.Second - time.Millisecond
+			s.late += time.Second
+		case Margin:
+			s.late += time.Second
+		}
 	}
-	return 5 * time.Millisecond
+	return s
 }
 
 // ending is when something granted for a duration ends: somewhere from one time until another.
 type ending struct{ from, until int64 }
 
-// endOf is the ending of what op granted for ms milliseconds. An unknown's has no upper end.
-func endOf(op *history.Op, ms int64, rules history.Rules) ending {
-	return ending{op.Call, op.Return}.postponed(ms, Tolerance(rules))
+// endOf is the ending of what op granted for a duration. An unknown's has no upper end.
+func endOf(op *history.Op, d time.Duration, rules history.Rules) ending {
+	return slackOf(rules).endOf(op, d)
 }
 
-func (e ending) postponed(ms int64, slack time.Duration) ending {
-	d := time.Duration(ms) * time.Millisecond
-	return ending{later(e.from, int64(max(d-slack, 0))), later(e.until, int64(d+slack))}
+func (s slack) endOf(op *history.Op, d time.Duration) ending {
+	return ending{from: op.Call, until: op.Return}.postponed(d, s)
+}
+
+// endAfter is endOf for an operation that cannot have taken effect before a time.
+func (s slack) endAfter(op *history.Op, earliest int64, d time.Duration) ending {
+	return ending{from: max(op.Call, earliest), until: op.Return}.postponed(d, s)
+}
+
+func leaseOf(op *history.Op) time.Duration { return time.Duration(op.Arg) * time.Millisecond }
+
+func (e ending) postponed(d time.Duration, s slack) ending {
+	return ending{from: later(e.from, int64(max(d-s.early, 0))), until: later(e.until, int64(d+s.late))}
 }
 
 // extendedBy adds op's duration to the time left. That is read in whole units, and may be written back as late as op's return.
 func (e ending) extendedBy(op *history.Op, rules history.Rules) ending {
-	unit := time.Millisecond
-	if rules.Seconds {
-		unit = time.Second
-	}
+	rules.Tolerance = time.Millisecond
 	if took := op.Return - op.Call; took >= 0 && op.Outcome.Answered() {
 		e.until = later(e.until, took)
 	} else {
 		e.until = history.Never
 	}
-	return e.postponed(op.Arg, unit)
+	return e.postponed(leaseOf(op), slackOf(rules))
 }
 
 // later adds without wrapping round.

@@ -11,15 +11,12 @@ import (
 type Params struct {
 	// Clients share Keys contended keys.
 	Clients, Keys int
-	// Reads is the share of visits that only read.
-	Reads       float64
-	Lease, Hold time.Duration
-	Limit       int64
-	Window      time.Duration
-	// OneUnit makes every order one unit.
-	OneUnit bool
-	// RenewAdds means that a renewal adds to the time left.
-	RenewAdds bool
+	// Reads is the share of turns that only read.
+	Reads float64
+	// Hold is how long a client works while it holds something.
+	Hold time.Duration
+	history.Terms
+	Variants history.Variants
 	// Early and Late are how far before or after the end of a lease or window
 	// a scenario must act for the answer to be beyond doubt.
 	Early, Late time.Duration
@@ -36,6 +33,12 @@ type Client interface {
 	// Do does an operation and records it. One that is not done, because the
 	// round is over or the strategy leaves it out, is Failed.
 	Do(key Key, kind history.Kind, arg int64) history.Outcome
+	// Call is Do for traffic that needs a second argument or the reply. It takes the operation's
+	// Kind, Arg and Arg2, and returns it as it was recorded.
+	Call(key Key, op history.Op) history.Op
+	// SetUp has the first client to pick a key prepare it, and reports whether that is done.
+	// A key that prepare fails on is replaced.
+	SetUp(key Key, prepare func() bool) bool
 	// Score counts one unit of goodput.
 	Score()
 	// Pause sleeps.
@@ -49,7 +52,7 @@ type Client interface {
 type Key struct {
 	// Slot is its place among them, and ID tells it from the keys that had the place before.
 	Slot, ID int32
-	// Arrival is how many visits picked it before this one.
+	// Arrival is how many turns picked it before this one.
 	Arrival int32
 }
 

@@ -1,9 +1,11 @@
-// Package workloads says what clients ask for and what answers are right: each
-// workload's operations, traffic, scenarios, sequential model and audits. It
-// sends no Redis command.
+// Package workloads says what clients ask for and what answers are right. Each
+// workload declares its operations, terms, variants, traffic, sequential model
+// and audits, and everything else follows from that. It sends no Redis command.
 package workloads
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,66 +23,40 @@ type Workload struct {
 	Unit string
 	// Ops are its operations. A history.Kind is an index into them.
 	Ops []OpSpec
+	// Arg2 and Value2 name an operation's second argument and second result, if any has one.
+	Arg2, Value2 string
 	// Closing names the operation that looks at each key once the clients have finished, if there is one.
 	Closing string
-	// Limiter marks a workload that is judged by a limit and a window.
-	Limiter bool
+	// Terms are those that its model is judged by. An operation whose argument is a lease brings that term by itself.
+	Terms []history.Term
+	// Variants are the sound variations on its rules.
+	Variants []Variant
+	// Resembles names other workloads with the same operations, which code may fit better.
+	Resembles []string
+	// NeedsValue marks a workload in which nothing is ever refused, so that only values can show a fault.
+	NeedsValue bool
 
 	// Model returns the model for one key, which may be fitted to the operations on it.
 	Model func(rules history.Rules, ops []history.Op) checker.Judge
 	// Audit, if set, finds what needs no search in one key's operations, given in order of call.
 	Audit func(rules history.Rules, ops []history.Op) *checker.Finding
-
-	// Traffic is one visit of one client under load. It is called over and over.
+	// Traffic is one turn of one client under load. It is called over and over.
 	Traffic func(c Client, p Params)
-	// Scenarios are the small cases to explore, the simplest first.
+	// Scenarios, if set, are explored ahead of those that are generated from the operations.
 	Scenarios func(p Params) []Scenario
 }
 
-// OpSpec describes an operation.
-type OpSpec struct {
-	Name string
-	Arg  ArgKind
-	// Optional marks an operation that a strategy may leave out.
-	Optional bool
-	// Hold is its part in holding a lock.
-	Hold HoldRole
-}
-
-// ArgKind says what an operation's argument means.
-type ArgKind uint8
-
-// The kinds of argument.
-const (
-	NoArg ArgKind = iota
-	// Amount is any integer.
-	Amount
-	// Count is 0 or more.
-	Count
-	// Quantity is 1 or more.
-	Quantity
-	// Lease is a duration in milliseconds.
-	Lease
-)
-
-// HoldRole is an operation's part in holding a lock. A client keeps one token
-// throughout a hold, and only a client that began one goes on with it.
-type HoldRole uint8
-
-// The parts of a hold.
-const (
-	NoHold HoldRole = iota
-	BeginsHold
-	KeepsHold
-	EndsHold
-)
-
-// TTL is the name of the closing operation that records a key's PTTL.
-const TTL = "ttl"
-
 // All returns the built-in workloads.
 func All() []*Workload {
-	return []*Workload{lock(), counter(), stock(), reentrantLock(), slidingWindow(), fixedWindow(), firstVisit()}
+	return []*Workload{
+		lock(),
+		counter(),
+		stock(),
+		reentrantLock(),
+		slidingWindow(),
+		fixedWindow(),
+		firstVisit(),
+	}
 }
 
 // Names lists the built-in workloads.
@@ -120,26 +96,66 @@ func (w *Workload) Holds() bool {
 	return slices.ContainsFunc(w.Ops, func(op OpSpec) bool { return op.Hold != NoHold })
 }
 
-// DescribeCall words an operation as it is asked for: "reserve(2)".
-func (w *Workload) DescribeCall(op *history.Op) string {
-	switch spec := w.Ops[op.Kind]; spec.Arg {
-	case NoArg:
-		return spec.Name
-	case Lease:
-		return fmt.Sprintf("%s(%s)", spec.Name, Brief(time.Duration(op.Arg)*time.Millisecond))
-	default:
-		return fmt.Sprintf("%s(%d)", spec.Name, op.Arg)
+// Has reports whether the workload is judged by a term. One that has no lease
+// or window keeps its state for good, and so is judged by retention.
+func (w *Workload) Has(term history.Term) bool {
+	switch {
+	case slices.Contains(w.Terms, term):
+		return true
+	case term == history.Lease:
+		return slices.ContainsFunc(w.Ops, func(op OpSpec) bool { return op.Arg == Lease })
 	}
+	return term == history.Retention && !w.Has(history.Lease) && !w.Has(history.Window)
 }
 
-// Describe words an operation with its reply: "reserve(2) → 8, 2 reserved".
-func (w *Workload) Describe(op *history.Op) string {
-	reply := op.Outcome.String()
-	if op.HasValue {
-		reply = fmt.Sprint(op.Value)
+// Period is the term that a stall is measured against: the window, or else the lease.
+func (w *Workload) Period() history.Term {
+	if w.Has(history.Window) {
+		return history.Window
 	}
-	if op.HasReserved {
-		reply += fmt.Sprintf(", %d reserved", op.Reserved)
+	return history.Lease
+}
+
+// PeriodOf is the length of that term.
+func (w *Workload) PeriodOf(terms history.Terms) time.Duration {
+	return time.Duration(terms.Get(w.Period()))
+}
+
+// NewHistory starts an empty history, which keeps only the terms that the workload is judged by.
+func (w *Workload) NewHistory(rules history.Rules) *history.History {
+	for _, term := range []history.Term{history.Limit, history.Window} {
+		if !w.Has(term) {
+			rules.Terms = rules.With(term, 0)
+		}
 	}
-	return w.DescribeCall(op) + " → " + reply
+	return &history.History{Header: history.Header{Workload: w.Name, Rules: rules}, Names: w.names()}
+}
+
+func (w *Workload) names() history.Names {
+	return history.Names{Kinds: w.OpNames(), Arg2: w.Arg2, Value2: w.Value2}
+}
+
+// Valid finds mistakes in a declaration.
+func (w *Workload) Valid() error {
+	const mostKinds = 256
+	switch {
+	case w.Name == "":
+		return errors.New("a workload needs a Name")
+	case w.Model == nil:
+		return fmt.Errorf("workload %s needs a Model", w.Name)
+	case len(w.Ops) == 0 || len(w.Ops) > mostKinds:
+		return fmt.Errorf("workload %s needs from 1 to %d Ops", w.Name, mostKinds)
+	}
+	for kind, op := range w.Ops {
+		switch {
+		case op.Name == "" || slices.Index(w.OpNames(), op.Name) != kind:
+			return fmt.Errorf("workload %s: each of Ops needs a name of its own, and number %d has %q", w.Name, kind, op.Name)
+		case op.Arg2 != NoArg && (op.Arg == NoArg || w.Arg2 == ""):
+			return fmt.Errorf("workload %s: %s has a second argument, so it needs a first, and the workload an Arg2", w.Name, op.Name)
+		}
+	}
+	if _, err := w.Kind(cmp.Or(w.Closing, w.Ops[0].Name)); err != nil {
+		return fmt.Errorf("workload %s: Closing: %w", w.Name, err)
+	}
+	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/atombench/atombench/history"
-	"github.com/atombench/atombench/workloads"
 )
 
 // Damage changes one operation of a history, which usually makes it illegal.
@@ -34,30 +33,10 @@ func BreakNearEnd(h *history.History) {
 	slices.SortFunc(h.Ops, func(a, b history.Op) int { return cmp.Compare(a.Call, b.Call) })
 	at := len(h.Ops) - len(h.Ops)/20
 	now := h.Ops[at].Call
-	intruder := history.Op{Client: 1 << 30, Call: now, Return: now + 1, Outcome: history.OK}
-	copies := 1
-	switch h.Workload {
-	case "counter", "stock":
-		// A read goes back to a value from before the latest that had been seen.
-		var seen []history.Op
-		for _, op := range slices.Backward(h.Ops[:at]) {
-			if op.HasValue && op.Return < now && (len(seen) == 0 || op.Return < seen[0].Call && op.Value != seen[0].Value) {
-				if seen = append(seen, op); len(seen) == 2 {
-					break
-				}
-			}
-		}
-		stale := seen[1]
-		intruder.Kind = history.Kind(slices.Index(h.Kinds, "read"))
-		intruder.Value, intruder.HasValue, intruder.Reserved, intruder.HasReserved = stale.Value, true, stale.Reserved, stale.HasReserved
-	case "lock", "reentrant-lock":
-		intruder.Kind, intruder.Arg, intruder.HasArg, copies = workloads.LockAcquire, 5000, true, 2
-	default:
-		copies = 2*int(h.Limit) + 2
-	}
-	for range copies {
-		h.Ops = append(h.Ops, intruder)
-		intruder.Client++
+	shape := Shape{Header: h.Header}
+	for i, op := range simulators[h.Workload](shape, nil).intruders(h.Ops[:at], now) {
+		op.Client, op.Call, op.Return, op.Outcome = 1<<30+int32(i), now, now+1, history.OK
+		h.Ops = append(h.Ops, op)
 	}
 }
 

@@ -46,12 +46,16 @@ type pending struct {
 
 // Simulate draws a legal history of the given shape.
 func Simulate(r *rand.Rand, shape Shape) *history.History {
-	w, err := workloads.Find(shape.Workload)
-	if err != nil {
-		panic(err)
+	w, server := find(shape.Workload), simulators[shape.Workload](shape, r)
+	h := w.NewHistory(shape.Rules)
+	h.Keys, h.Ops = []string{"k"}, make([]history.Op, 0, shape.Ops)
+	holding := map[int32]workloads.Holding{}
+	apply := func(op *history.Op, now int64) {
+		op.Outcome = history.Refused
+		if server.apply(op, now) {
+			op.Outcome = history.OK
+		}
 	}
-	h := &history.History{Header: shape.Header, Kinds: w.OpNames(), Keys: []string{"k"}, Ops: make([]history.Op, 0, shape.Ops)}
-	server := &server{Shape: shape, random: r, believed: map[int32]int{}}
 	leg := func() int64 {
 		span := int64(shape.Latency)
 		if r.IntN(200) == 0 {
@@ -69,7 +73,7 @@ func Simulate(r *rand.Rand, shape Shape) *history.History {
 		if started++; started > shape.Ops {
 			return
 		}
-		op := server.choose(client)
+		op := server.choose(holding[client])
 		op.Client, op.Call, op.HasArg = client, at, w.Ops[op.Kind].Arg != workloads.NoArg
 		enqueue(pending{op: op, effect: at + leg()})
 	}
@@ -83,16 +87,18 @@ func Simulate(r *rand.Rand, shape Shape) *history.History {
 		op.Return = p.effect + leg()
 		switch {
 		case p.detached:
-			server.apply(&op, p.effect)
+			apply(&op, p.effect)
 			continue
 		case r.Float64() >= shape.Unknown:
-			server.apply(&op, p.effect)
-			server.believe(&op)
+			apply(&op, p.effect)
+			if spec := &w.Ops[op.Kind]; holding[op.Client].Allows(spec) {
+				holding[op.Client] = holding[op.Client].After(spec, op.Outcome)
+			}
 		case r.IntN(2) == 0:
 		case r.Float64() < shape.Late:
-			enqueue(pending{op, p.effect + 100*leg(), true})
+			enqueue(pending{op: op, effect: p.effect + 100*leg(), detached: true})
 		default:
-			server.apply(new(op), p.effect)
+			apply(new(op), p.effect)
 		}
 		start(op.Client, op.Return+r.Int64N(int64(shape.Latency)/8+1))
 		h.Ops = append(h.Ops, shape.recorded(r, op))
@@ -107,7 +113,7 @@ func (s Shape) recorded(r *rand.Rand, op history.Op) history.Op {
 		op.Return = history.Never
 	}
 	if op.HasArg && r.Float64() < s.Valueless {
-		op.Value, op.HasValue, op.Reserved, op.HasReserved = 0, false, 0, false
+		op.Value, op.HasValue, op.Value2, op.HasValue2 = 0, false, 0, false
 	}
 	return op
 }

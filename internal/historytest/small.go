@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/workloads"
 )
 
 // Cases is how many random histories a property test tries: $ATOMBENCH_CASES, or few enough to be quick.
@@ -33,11 +34,16 @@ func oneOf[T any](r *rand.Rand, options ...T) T { return options[r.IntN(len(opti
 // SmallShape draws a shape that porcupine alone can decide. It lasts about as
 // long as a lease, so that leases and windows end in mid-history.
 func SmallShape(r *rand.Rand, workload string) Shape {
+	rules := history.Rules{Terms: history.Terms{Limit: 1 + r.Int64N(3), Window: 50 * time.Millisecond}}
+	for _, variant := range find(workload).AllVariants() {
+		// Slack of a second would make every such history legal.
+		if variant.Name != workloads.Seconds && variant.Name != workloads.Margin && r.IntN(6) == 0 {
+			rules.Variants = rules.Variants.With(variant.Name)
+		}
+	}
 	return Shape{
-		Header: history.Header{Workload: workload, Rules: history.Rules{
-			Limit: 1 + r.Int64N(3), WindowMS: 50, Reacquire: r.IntN(5) == 0, RenewAdds: r.IntN(5) == 0,
-		}},
-		Ops: 2 + r.IntN(18), Clients: 1 + r.IntN(4),
+		Header: history.Header{Workload: workload, Rules: rules},
+		Ops:    2 + r.IntN(18), Clients: 1 + r.IntN(4),
 		Latency: time.Duration(oneOf(r, 2, 10, 30)) * time.Millisecond, Tick: time.Duration(oneOf(r, 0, 0, 4)) * time.Millisecond,
 		Sizes: oneOf[int64](r, 1, 3), Signed: r.IntN(3) == 0, Lease: 50 * time.Millisecond,
 		Reads: oneOf(r, 0, 0.3), Unknown: oneOf(r, 0, 0.1, 0.3), Valueless: oneOf(r, 0, 0.5, 1), Late: 0.2,

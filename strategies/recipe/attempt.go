@@ -232,7 +232,7 @@ func (a *attempt) result() (reply strategies.Reply, err error) {
 	if reply.Value, reply.HasValue, err = a.number(a.op.value); err != nil {
 		return reply, err
 	}
-	reply.Reserved, reply.HasReserved, err = a.number(a.op.reserved)
+	reply.Value2, reply.HasValue2, err = a.number(a.op.reserved)
 	return reply, err
 }
 

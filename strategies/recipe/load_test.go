@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -214,7 +215,7 @@ func TestWhatTheHarnessMustKnowIsWorkedOut(t *testing.T) {
 		for _, trait := range []struct {
 			name string
 			has  bool
-		}{{"seconds", s.Options.Seconds}, {"server-clock", s.ServerClock}, {"stateful", s.Stateful}, {"replica", s.NeedsReplica}} {
+		}{{"seconds", s.Seconds}, {"server-clock", s.ServerClock}, {"stateful", s.Stateful}, {"replica", s.NeedsReplica}} {
 			if trait.has {
 				all = append(all, trait.name)
 			}
@@ -244,7 +245,7 @@ func TestDefaultsAndOptions(t *testing.T) {
 		t.Errorf("got %+v", s)
 	}
 	s := mustLoad(t, fmt.Sprintf("workload: Lock\nclaims: []\noptions: {reacquire: OK, renew: add}\nops: {acquire: &op {%s}, release: *op}", incr))
-	if len(s.Claims) != 0 || s.Options != (strategies.Options{Reacquire: true, RenewAdds: true}) || s.Workload != "lock" || s.Ops["renew"] != nil {
+	if len(s.Claims) != 0 || !slices.Equal(s.Variants, history.Variants{workloads.Reacquire, workloads.RenewAdds}) || s.Workload != "lock" || s.Ops["renew"] != nil {
 		t.Errorf("got %+v", s)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,7 +38,7 @@ type recipe struct {
 	name, summary string
 	workload      *workloads.Workload
 	claims        []history.Hazard
-	options       strategies.Options
+	variants      history.Variants
 	// ops are in the workload's order.
 	ops []*operation
 }
@@ -131,32 +132,29 @@ func (r *recipe) readClaims(n node) error {
 	return nil
 }
 
+// readOptions reads the variants that the recipe declares.
 func (r *recipe) readOptions(n node) error {
-	fields, err := n.fields("option", "quantity", "reacquire", "renew")
+	values := map[string][]string{}
+	for _, v := range r.workload.Variants {
+		if v.Option != "" {
+			values[v.Option] = slices.Compact(slices.Sorted(slices.Values(append(values[v.Option], v.On, v.Off))))
+		}
+	}
+	options := slices.Sorted(maps.Keys(values))
+	fields, err := n.fields(r.workload.Name+" option", options...)
 	if err != nil {
 		return err
 	}
-	for _, option := range []struct {
-		name, usual, variation string
-		workloads              []string
-		set                    *bool
-	}{
-		{"quantity", "any", "1", []string{"stock"}, &r.options.OneUnit},
-		{"reacquire", "refused", "ok", []string{"lock"}, &r.options.Reacquire},
-		{"renew", "restart", "add", []string{"lock", "reentrant-lock"}, &r.options.RenewAdds},
-	} {
-		field := fields[option.name]
-		if !field.present() {
-			continue
+	for _, v := range r.workload.Variants {
+		if field := fields[v.Option]; field.present() {
+			chosen, err := field.choice("value of "+v.Option, values[v.Option]...)
+			if err != nil {
+				return err
+			}
+			if chosen == v.On {
+				r.variants = r.variants.With(v.Name)
+			}
 		}
-		if !slices.Contains(option.workloads, r.workload.Name) {
-			return field.at.errorf("the option %s is for %s, not %s", option.name, strings.Join(option.workloads, " and "), r.workload.Name)
-		}
-		chosen, err := field.choice("value of "+option.name, option.variation, option.usual)
-		if err != nil {
-			return err
-		}
-		*option.set = chosen == option.variation
 	}
 	return nil
 }
@@ -178,7 +176,7 @@ func (r *recipe) readOps(n node) error {
 			return n.at.errorf("a %s recipe needs the operation %q", r.workload.Name, spec.Name)
 		}
 	}
-	if r.workload.Name == "counter" && !slices.ContainsFunc(r.ops, func(op *operation) bool { return op.value != nil }) {
+	if r.workload.NeedsValue && !slices.ContainsFunc(r.ops, func(op *operation) bool { return op.value != nil }) {
 		return n.at.errorf(`a counter needs a "read" operation or a "value" for add; without either, nothing can be checked`)
 	}
 	return nil

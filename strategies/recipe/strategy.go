@@ -15,14 +15,14 @@ import (
 // strategy adds to the recipe all that the harness must know and its author need not say.
 func (r *recipe) strategy() strategies.Strategy {
 	s := strategies.Strategy{
-		Workload: r.workload.Name, Name: r.name, Claims: r.claims, Options: r.options, Recipe: &r.source,
+		Workload: r.workload.Name, Name: r.name, Claims: r.claims, Variants: r.variants, Recipe: &r.source,
 		Summary: cmp.Or(strings.Join(strings.Fields(r.summary), " "), "The recipe in "+filepath.Base(r.source.Path)),
 		Ops:     strategies.Ops{}, Commands: map[string]string{},
 	}
 	var scripts []*script
 	for _, op := range r.ops {
 		s.Ops[op.name], s.Commands[op.name] = strategies.Retrying(op.attempt), op.describe()
-		s.Options.Seconds = s.Options.Seconds || op.scope.inSeconds
+		s.Seconds = s.Seconds || op.scope.inSeconds
 		for _, step := range op.steps {
 			waits := step.command == "WAIT" || step.command == "WAITAOF"
 			s.Stateful = s.Stateful || waits || step.command == "WATCH"

@@ -153,7 +153,7 @@ func (l *lab) everyWorkload() ([][]string, error) {
 	rows := [][]string{{"Workload", "Operations checked a second"}}
 	for _, w := range workloads.All() {
 		limits := []int64{0}
-		if w.Limiter {
+		if w.Has(history.Limit) {
 			limits = []int64{5, 1000}
 		}
 		for _, limit := range limits {
@@ -166,7 +166,7 @@ func (l *lab) everyWorkload() ([][]string, error) {
 				return nil, err
 			}
 			name := w.Name
-			if w.Limiter {
+			if w.Has(history.Limit) {
 				name += fmt.Sprint(", limit ", limit)
 			}
 			rows = append(rows, []string{name, words.Number(float64(len(h.Ops)) / took[0] * 1e9)})

@@ -52,13 +52,13 @@ type Client struct {
 }
 
 // New returns a client whose traffic is counted in meter.
-func New(e *Entrant, terms Terms, world World, random *rand.Rand, meter *wire.Meter) *Client {
+func New(e *Entrant, terms history.Terms, world World, random *rand.Rand, meter *wire.Meter) *Client {
 	c := &Client{entrant: e, world: world, meter: meter, conn: wire.NewConn(world.Connect(), meter)}
 	c.env = strategies.Env{
 		Conn: c.conn, Dial: c.dial, Now: world.Now, Sleep: world.Sleep, Retry: world.Retry, Rand: random, Namespace: e.namespace,
 		Has: func(capability *strategies.Capability) bool { return e.has[capability] },
 	}
-	c.request = strategies.Request{Lease: terms.Lease, Limit: terms.Limit, Window: terms.Window}
+	c.request = strategies.Request{Terms: terms}
 	return c
 }
 
@@ -74,7 +74,8 @@ func (c *Client) Token() string { return c.request.Owner }
 func (c *Client) Prepare(key string, op *history.Op, serial uint64) {
 	spec := &c.entrant.Workload.Ops[op.Kind]
 	op.HasArg = spec.Arg != workloads.NoArg
-	c.request.Key, c.request.Arg, c.request.Serial = key, op.Arg, serial
+	c.request.Key, c.request.Serial = key, serial
+	c.request.Arg, c.request.Arg2 = op.Arg, op.Arg2
 	if spec.Arg == workloads.Lease {
 		c.request.Lease = time.Duration(op.Arg) * time.Millisecond
 	}
@@ -109,7 +110,7 @@ func (c *Client) Do(op *history.Op) error {
 		}
 	default:
 		op.Outcome = history.OK
-		op.Value, op.HasValue, op.Reserved, op.HasReserved = reply.Value, reply.HasValue, reply.Reserved, reply.HasReserved
+		op.Value, op.HasValue, op.Value2, op.HasValue2 = reply.Value, reply.HasValue, reply.Value2, reply.HasValue2
 		c.depth += depthChange[role]
 	}
 	if err == nil || gaveUp || c.Struck == history.Crash || c.Struck == history.Reconnect {

@@ -86,16 +86,10 @@ func (e *Entrant) Closing() (history.Kind, bool) {
 	return kind, err == nil && e.Implements(kind)
 }
 
-// Terms are the durations and the limit that a strategy is asked to keep.
-type Terms struct {
-	Lease, Window time.Duration
-	Limit         int64
-}
-
 // Rounded rounds durations up to the unit that the strategy counts in.
-func (e *Entrant) Rounded(t Terms) Terms {
+func (e *Entrant) Rounded(t history.Terms) history.Terms {
 	unit := time.Millisecond
-	if e.Strategy.Options.Seconds {
+	if e.Strategy.Seconds {
 		unit = time.Second
 	}
 	t.Lease, t.Window = (t.Lease + unit - 1).Truncate(unit), (t.Window + unit - 1).Truncate(unit)
@@ -103,17 +97,15 @@ func (e *Entrant) Rounded(t Terms) Terms {
 }
 
 // Params starts the parameters of the entrant's traffic or scenarios.
-func (e *Entrant) Params(t Terms) workloads.Params {
-	options := e.Strategy.Options
-	return workloads.Params{Lease: t.Lease, Window: t.Window, Limit: t.Limit, OneUnit: options.OneUnit, RenewAdds: options.RenewAdds}
+func (e *Entrant) Params(t history.Terms) workloads.Params {
+	return workloads.Params{Terms: t, Variants: e.Strategy.Variants}
 }
 
 // NewHistory starts an empty history, to be judged by these terms and the strategy's options.
-func (e *Entrant) NewHistory(t Terms) *history.History {
-	options := e.Strategy.Options
-	rules := history.Rules{Seconds: options.Seconds, Reacquire: options.Reacquire, RenewAdds: options.RenewAdds}
-	if e.Workload.Limiter {
-		rules.Limit, rules.WindowMS = t.Limit, t.Window.Milliseconds()
+func (e *Entrant) NewHistory(t history.Terms) *history.History {
+	rules := history.Rules{Terms: t, Variants: e.Strategy.Variants.With(workloads.CallerClock)}
+	if e.Strategy.Seconds {
+		rules.Variants = rules.Variants.With(workloads.Seconds)
 	}
-	return &history.History{Header: history.Header{Workload: e.Workload.Name, Rules: rules}, Kinds: e.Workload.OpNames()}
+	return e.Workload.NewHistory(rules)
 }

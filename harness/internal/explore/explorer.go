@@ -70,11 +70,14 @@ type subject struct {
 func (x *Explorer) subject(e *client.Entrant) *subject {
 	// An hour keeps real time out of the matter, but for what a schedule needs to spare before a lease ends.
 	span, spare := time.Hour, x.scheduleTime()
-	tolerance := workloads.Tolerance(e.NewHistory(client.Terms{}).Rules)
+	tolerance := 5 * time.Millisecond
+	if e.Strategy.Seconds {
+		tolerance += time.Second
+	}
 	if e.Strategy.ServerClock {
 		span, spare = max(200*time.Millisecond, 4*tolerance), 45*time.Millisecond
 	}
-	params := e.Params(client.Terms{Lease: span, Window: span})
+	params := e.Params(history.Terms{Lease: span, Window: span})
 	params.Early, params.Late = tolerance+spare, tolerance+5*time.Millisecond
 	return &subject{Explorer: x, entrant: e, params: params, spare: spare}
 }

@@ -103,7 +103,7 @@ func Load(path string) (*Saved, error) {
 }
 
 func (s *Saved) validate(w *workloads.Workload) error {
-	if w.Limiter && s.Scenario.Limit < 1 {
+	if w.Has(history.Limit) && s.Scenario.Limit < 1 {
 		return errors.New("the scenario needs a limit of 1 or more")
 	}
 	for _, action := range s.Scenario.Actions() {

@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"github.com/atombench/atombench/checker"
-	"github.com/atombench/atombench/harness/internal/client"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/server"
 	"github.com/atombench/atombench/internal/wire"
@@ -19,7 +18,7 @@ import (
 type trace struct {
 	*subject
 	scenario workloads.Scenario
-	terms    client.Terms
+	terms    history.Terms
 	key      string
 	// touched are the keys that commands have named.
 	touched []string
@@ -97,7 +96,7 @@ func (s *subject) performOnce(ctx context.Context, plan schedule, scouting bool)
 	}
 	t := &trace{
 		subject: s, scenario: plan.Scenario, scouting: scouting, first: len(plan.Moves) == 0, target: s.Site.Server,
-		terms:  client.Terms{Lease: s.params.Lease, Window: s.params.Window, Limit: plan.Scenario.Limit},
+		terms:  history.Terms{Lease: s.params.Lease, Window: s.params.Window, Limit: plan.Scenario.Limit},
 		actors: map[int]*actor{}, over: make(chan struct{}),
 	}
 	t.key = s.Site.Key("x" + strconv.FormatInt(s.schedules.Add(1), 10))

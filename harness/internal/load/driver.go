@@ -102,17 +102,40 @@ func (d *driver) Replace(key workloads.Key)      { d.round.keys.replace(key) }
 func (d *driver) Rand() *rand.Rand               { return d.random }
 
 func (d *driver) Do(key workloads.Key, kind history.Kind, arg int64) history.Outcome {
+	return d.Call(key, history.Op{Kind: kind, Arg: arg}).Outcome
+}
+
+func (d *driver) SetUp(key workloads.Key, prepare func() bool) bool {
+	keys := d.round.keys
+	switch {
+	case key.Arrival > 0 && keys.isReady(key):
+		return true
+	case key.Arrival > 0:
+		d.Backoff(1)
+		d.lastReturn = d.round.now()
+		d.over = d.over || d.round.recorder.Full()
+		return false
+	case !prepare():
+		keys.replace(key)
+		return false
+	}
+	keys.setReady(key)
+	return true
+}
+
+func (d *driver) Call(key workloads.Key, call history.Op) history.Op {
+	kind := call.Kind
+	op := history.Op{Kind: kind, Arg: call.Arg, Arg2: call.Arg2, Key: key.ID, Outcome: history.Failed}
 	if !d.client.Can(kind) || d.round.halted.Load() {
 		// Traffic made only of what the strategy leaves out must still come to an end.
 		d.lastReturn = d.round.now()
-		return history.Failed
+		return op
 	}
 	slot, serial := d.round.recorder.Take()
 	if slot == nil {
 		d.over = true
-		return history.Failed
+		return op
 	}
-	op := history.Op{Kind: kind, Arg: arg, Key: key.ID}
 	trips := d.own.meter.RoundTrips
 	d.perform(&op, key.ID, serial)
 	if trips, fewest := d.own.meter.RoundTrips-trips, &d.fewestTrips[kind][op.Outcome]; *fewest == 0 || trips < *fewest {
@@ -122,7 +145,7 @@ func (d *driver) Do(key workloads.Key, kind history.Kind, arg int64) history.Out
 		d.round.pacer.delays[serial], d.scheduled = op.Call-d.scheduled, -1
 	}
 	*slot = op
-	return op.Outcome
+	return op
 }
 
 // perform does one operation between two readings of the clock.

@@ -13,12 +13,14 @@ import (
 type keyspace struct {
 	slots  []atomic.Uint64
 	lastID atomic.Int32
+	// ready holds, for each slot, one more than the id of the latest key that was set up.
+	ready []atomic.Int32
 }
 
 const idShift = 32
 
 func newKeyspace(n int) *keyspace {
-	k := &keyspace{slots: make([]atomic.Uint64, n)}
+	k := &keyspace{slots: make([]atomic.Uint64, n), ready: make([]atomic.Int32, n)}
 	for i := range k.slots {
 		k.slots[i].Store(uint64(i) << idShift)
 	}
@@ -34,6 +36,10 @@ func (k *keyspace) visit(slot int) workloads.Key {
 func (k *keyspace) current(key workloads.Key) bool {
 	return int32(k.slots[key.Slot].Load()>>idShift) == key.ID
 }
+
+func (k *keyspace) setReady(key workloads.Key) { k.ready[key.Slot].Store(key.ID + 1) }
+
+func (k *keyspace) isReady(key workloads.Key) bool { return k.ready[key.Slot].Load() == key.ID+1 }
 
 func (k *keyspace) replace(key workloads.Key) {
 	slot := &k.slots[key.Slot]

@@ -28,7 +28,7 @@ type round struct {
 	*Stage
 	number  uint64
 	entrant *client.Entrant
-	terms   client.Terms
+	terms   history.Terms
 	params  workloads.Params
 	// hazard is injected at hazardRate.
 	hazard     history.Hazard
@@ -81,8 +81,8 @@ func (s *Stage) newRound(e *client.Entrant, hazard history.Hazard, hazardRate fl
 	return r
 }
 
-func (s *Stage) terms(e *client.Entrant) client.Terms {
-	return e.Rounded(client.Terms{Lease: s.setting.Lease, Window: s.setting.Window, Limit: s.setting.Limit})
+func (s *Stage) terms(e *client.Entrant) history.Terms {
+	return e.Rounded(history.Terms{Lease: s.setting.Lease, Window: s.setting.Window, Limit: s.setting.Limit})
 }
 
 func (r *round) now() int64 { return int64(time.Since(r.start)) }
@@ -155,12 +155,7 @@ func (r *round) together(work func(*driver)) error {
 }
 
 // span is the lease or window that a stall is measured against.
-func (r *round) span() time.Duration {
-	if r.entrant.Workload.Limiter {
-		return r.terms.Window
-	}
-	return r.terms.Lease
-}
+func (r *round) span() time.Duration { return r.entrant.Workload.PeriodOf(r.terms) }
 
 // note keeps the first of a kind of error.
 func (r *round) note(first *error, err error) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gomodule/redigo/redis"
 
+	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/server"
 	"github.com/atombench/atombench/internal/wire"
 	"github.com/atombench/atombench/strategies"
@@ -36,7 +37,7 @@ type Client struct {
 func New(t testing.TB, srv *server.Server, s strategies.Strategy) *Client {
 	t.Helper()
 	c := &Client{strategy: s, Transport: srv.Transport(nil), Request: strategies.Request{
-		Key: "{" + t.Name() + "}", Owner: "alice", Lease: time.Hour, Limit: 2, Window: time.Hour,
+		Key: "{" + t.Name() + "}", Owner: "alice", Terms: history.Terms{Lease: time.Hour, Limit: 2, Window: time.Hour},
 	}}
 	conn := wire.NewConn(c, nil)
 	t.Cleanup(func() { _ = conn.Close() })
@@ -97,8 +98,8 @@ func (c *Client) Repeat(op string) string {
 		return "error: " + err.Error()
 	case reply.Refused:
 		return "refused"
-	case reply.HasReserved:
-		return fmt.Sprint(reply.Value, reply.Reserved)
+	case reply.HasValue2:
+		return fmt.Sprint(reply.Value, reply.Value2)
 	case reply.HasValue:
 		return fmt.Sprint(reply.Value)
 	}
