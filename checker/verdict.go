@@ -1,8 +1,10 @@
 package checker
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 )
 
 // Verdict is the outcome of a check. The zero value is none of them, so a check
@@ -76,6 +78,8 @@ type Counterexample struct {
 // Shown is an operation in words.
 type Shown struct {
 	Client int `json:"client"`
+	// Name is what the history file called the client, if not by its number.
+	Name string `json:"name,omitempty"`
 	// Call and Return are nanoseconds from the counterexample's earliest call.
 	Call   int64 `json:"call"`
 	Return int64 `json:"return"`
@@ -91,4 +95,7 @@ type Shown struct {
 	Culprit bool `json:"culprit,omitempty"`
 }
 
-func (s Shown) String() string { return fmt.Sprintf("client %d: %s", s.Client, s.Text) }
+// Who is the client's name, or else its number.
+func (s Shown) Who() string { return cmp.Or(s.Name, strconv.Itoa(s.Client)) }
+
+func (s Shown) String() string { return fmt.Sprintf("client %s: %s", s.Who(), s.Text) }

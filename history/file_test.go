@@ -2,6 +2,8 @@ package history_test
 
 import (
 	"bytes"
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -43,19 +45,69 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, text := range map[string]string{
-		"clean":               sample,
-		"CRLF":                strings.ReplaceAll(sample, "\n", "\r\n"),
-		"BOM":                 "\ufeff" + sample,
-		"UTF-16":              utf16,
-		"blank lines":         "\n" + strings.ReplaceAll(sample, "\n", "\n \t\n"),
-		"no last newline":     strings.TrimSpace(sample),
-		"letter case":         strings.NewReplacer(`"ok"`, `"OK"`, `"reserve"`, `"Reserve"`, `"value"`, `"Value"`, `"stock"`, `"Stock"`).Replace(sample),
-		"an unknown's return": strings.Replace(sample, `"outcome": "unknown"`, `"return": 0, "outcome": "unknown", "value": null`, 1),
-		"fields of one's own": strings.ReplaceAll(sample, `"op":`, `"note": {"a": [1]}, "op":`),
+		"clean":                     sample,
+		"CRLF":                      strings.ReplaceAll(sample, "\n", "\r\n"),
+		"BOM":                       "\ufeff" + sample,
+		"UTF-16":                    utf16,
+		"blank lines":               "\n" + strings.ReplaceAll(sample, "\n", "\n \t\n"),
+		"no last newline":           strings.TrimSpace(sample),
+		"letter case":               strings.NewReplacer(`"ok"`, `"OK"`, `"reserve"`, `"Reserve"`, `"value"`, `"Value"`, `"stock"`, `"Stock"`).Replace(sample),
+		"an unknown's return":       strings.Replace(sample, `"outcome": "unknown"`, `"return": 0, "outcome": "unknown", "value": null`, 1),
+		"numbers as floats or text": strings.NewReplacer(`"format": 1`, `"format": "1.0"`, `: 2,`, `: "2",`, `300`, `3e2`, `420`, `420.0`, `740993`, `740993.0`, `: 3,`, `: "3",`).Replace(sample),
+		"joined files":              strings.Replace(sample, `{"client": 1`, "\ufeff"+header+`{"client": 1`, 1),
+		"a reply in words":          strings.Replace(sample, `"outcome": "ok"}`, `"outcome": "ok", "reply": "OK"}`, 1),
+		"fields of one's own":       strings.ReplaceAll(sample, `"op":`, `"note": {"a": [1]}, "op":`),
 	} {
 		got, err := read(text)
 		if diff := cmp.Diff(sampleHistory, got, cmp.Transformer("lower", strings.ToLower)); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", name, err, diff)
+		}
+	}
+}
+
+func TestTimesAreReadInTheHeadersUnit(t *testing.T) {
+	for _, c := range []struct {
+		unit, times string
+		call, ret   int64
+	}{
+		{unit: "ns", times: `"call": 1, "return": 2.5`, call: 1, ret: 2},
+		{unit: "us", times: `"call": -1, "return": "2"`, call: -1000, ret: 2000},
+		{unit: "MS", times: `"call": 1700000000000, "return": 1700000000000.25`, call: 1700000000000e6, ret: 1700000000000250000},
+		{unit: "s", times: `"call": 1700000000, "return": 1700000000.000000001`, call: 1700000000e9, ret: 1700000000000000001},
+		{unit: "s", times: `"call": 5, "return": 5`, call: 5e9, ret: 6e9 - 1},
+	} {
+		h, err := read(`{"format": 1, "workload": "stock", "time_unit": "` + c.unit + `"}
+			{"client": 0, "key": "a", "op": "read", "outcome": "ok", ` + c.times + "}")
+		if err != nil || h.Ops[0].Call != c.call || h.Ops[0].Return != c.ret {
+			t.Errorf("%s in %s: got %+v, %v", c.times, c.unit, h, err)
+		}
+	}
+}
+
+// The file is long enough to be parsed in many chunks, and every other line takes the slow way through the parser.
+func TestKeysAndClientsKeepTheirNamesThroughoutAFile(t *testing.T) {
+	clients := []string{`"ann"`, `0`, `"bob"`, `2`, `140234567890123`, `"1.0"`}
+	random := rand.New(rand.NewPCG(1, 2))
+	var want []string
+	var text strings.Builder
+	text.WriteString(header)
+	for i := range 40_000 {
+		client, key := clients[random.IntN(len(clients))], random.IntN(5000)
+		want = append(want, fmt.Sprint(strings.Trim(client, `"`), " ", key, " ", i))
+		fmt.Fprintf(&text, `{"client": %s, "key": "%d", "op": "read", "call": %d, "outcome": "unknown"%s}`+"\n", client, key, i, strings.Repeat(" ", i%2))
+	}
+	text.WriteString(`{"format": 1, "workload": "stock", "error": "late"}`)
+	h, err := read(text.String())
+	if err != nil || len(h.Ops) != len(want) || h.Error != "late" || len(h.Keys) > 5000 || len(h.ClientNames) != 4 {
+		t.Fatal(err)
+	}
+	for i, op := range h.Ops {
+		client, named := h.ClientNames[op.Client]
+		if !named {
+			client = fmt.Sprint(op.Client)
+		}
+		if got := fmt.Sprint(client, " ", h.Keys[op.Key], " ", op.Call); got != want[i] {
+			t.Fatalf("got %s, want %s", got, want[i])
 		}
 	}
 }
@@ -65,29 +117,38 @@ func TestBadFilesNameTheLineAndTheCause(t *testing.T) {
 		return header + "\n" + strings.Replace(`{"client": 0, "key": "a", "op": "reserve", "arg": 1, "call": 5, "return": 9, "outcome": "ok"}`, old, replacement, 1)
 	}
 	for text, want := range map[string]string{
-		op(`"ok"}`, `"o`):                          "h.jsonl:3: truncated",
-		op(`, "key"`, ` "key"`):                    "h.jsonl:3: malformed line",
-		op(`}`, `} {}`):                            "h.jsonl:3: malformed line",
-		header + "[1]":                             "h.jsonl:2: malformed line",
-		op("reserve", "buy"):                       `h.jsonl:3: unknown operation "buy"; expected init, reserve, read`,
-		op(`"ok"`, `"fine"`):                       `h.jsonl:3: unknown outcome "fine"`,
-		op("9", "4"):                               "h.jsonl:3: return (4) is before call (5)",
-		op(`"return": 9, `, ""):                    `h.jsonl:3: "return" is missing`,
-		op(`"arg": 1, `, ""):                       `h.jsonl:3: reserve needs an "arg"`,
-		op(`"arg": 1`, `"arg": 0`):                 `h.jsonl:3: reserve needs an "arg" of 1 or more`,
-		op(`"arg": 1`, `"arg": 1.5`):               `h.jsonl:3: "arg" must be a whole number`,
-		op("5", "9223372036854775808"):             `h.jsonl:3: "call" must be a whole number`,
-		op("0", "-1"):                              "h.jsonl:3: client -1",
-		op(`"a"`, "7"):                             `h.jsonl:3: "key" must be a string`,
-		op(`}`, `, "vaule": 3}`):                   `h.jsonl:3: unknown field "vaule"; did you mean "value"?`,
-		op(`}`, `, "call": 3}`):                    `h.jsonl:3: "call" is given twice`,
-		header + strings.Repeat("x", 2<<20):        "h.jsonl:2: the line is longer",
-		`{"format": 2, "workload": 7}`:             "h.jsonl:1: format 2 is newer",
-		`{"format": 1, "workload": "stok"}`:        `h.jsonl:1: unknown workload "stok"; did you mean "stock"?`,
-		`{"format": 1, "limit": "5"}`:              `h.jsonl:1: malformed header: "limit" has the wrong type (string)`,
-		`{"client": 1}`:                            "h.jsonl:1: the first line must be a header",
-		`{"format":1,"workload":"sliding-window"}`: `h.jsonl:1: a sliding-window header needs a "limit"`,
-		`{"format":1,"workload":"fixed-window","limit":1,"window_ms":49}`: `h.jsonl:1: the header's "window_ms" must be from 50`,
+		op(`"ok"}`, `"o`):                               "h.jsonl:3: truncated",
+		op(`, "key"`, ` "key"`):                         "h.jsonl:3: malformed line",
+		op(`}`, `} {}`):                                 "h.jsonl:3: malformed line",
+		header + "[1]":                                  "h.jsonl:2: malformed line",
+		op("reserve", "buy"):                            `h.jsonl:3: unknown operation "buy"; expected init, reserve, read`,
+		op(`"ok"`, `"fine"`):                            `h.jsonl:3: unknown outcome "fine"`,
+		op("9", "4"):                                    "h.jsonl:3: return (4) is before call (5)",
+		op(`"return": 9, `, ""):                         `h.jsonl:3: "return" is missing`,
+		op(`"arg": 1, `, ""):                            `h.jsonl:3: reserve needs an "arg"`,
+		op(`"arg": 1`, `"arg": 0`):                      `h.jsonl:3: reserve needs an "arg" of 1 or more`,
+		op(`"arg": 1`, `"arg": 1.5`):                    `h.jsonl:3: "arg" must be a whole number`,
+		op("5", "9223372036854775808"):                  `h.jsonl:3: "call" must be a number that fits in 64 bits`,
+		op("0", "1.5"):                                  `h.jsonl:3: "client" must be a string or an integer`,
+		op(`"a"`, "[7]"):                                `h.jsonl:3: "key" must be a string`,
+		op(`}`, `, "vaule": 3}`):                        `h.jsonl:3: unknown field "vaule"; did you mean "value"?`,
+		op(`}`, `, "call": 3}`):                         `h.jsonl:3: "call" is given twice`,
+		op("5", "5.5"):                                  `h.jsonl:3: "call" is 5.5, which is no whole number of nanoseconds; give the header a "time_unit"`,
+		op(`"arg": 1`, `"arg": ""`):                     `h.jsonl:3: "arg" must be a whole number`,
+		op(`"arg": 1`, `"arg": 1e999999999`):            `h.jsonl:3: "arg" must be a whole number`,
+		op(`}`, `, "Reply": [8, 2]}`):                   `h.jsonl:3: "Reply" looks like the reply`,
+		header + `{"format": 1, "workload": "counter"}`: "h.jsonl:2: this header differs from the first",
+		header + `{"format": 1, "workload": "stock", "time_unit": "ms"}`: "h.jsonl:2: this header differs from the first",
+		header + `{"note": 1}`: "h.jsonl:2: the line is no operation",
+		`{"format": 1, "workload": "stock", "time_unit": "ticks"}`:                     `h.jsonl:1: unknown "time_unit" "ticks"`,
+		sample + strings.Repeat(sample, 10_000) + "{" + strings.Repeat("\n[", 500_000): "h.jsonl:40005: truncated",
+		header + strings.Repeat("x", 2<<20):                                            "h.jsonl:2: the line is longer",
+		`{"format": 2, "workload": 7}`:                                                 "h.jsonl:1: format 2 is newer",
+		`{"format": 1, "workload": "stok"}`:                                            `h.jsonl:1: unknown workload "stok"; did you mean "stock"?`,
+		`{"format": 1, "limit": "five"}`:                                               `h.jsonl:1: malformed header: "limit" has the wrong type (it is a whole number)`,
+		`{"client": 1}`:                                                                "h.jsonl:1: the first line must be a header",
+		`{"format":1,"workload":"sliding-window"}`:                                     `h.jsonl:1: a sliding-window header needs a "limit"`,
+		`{"format":1,"workload":"fixed-window","limit":1,"window_ms":49}`:              `h.jsonl:1: the header's "window_ms" must be from 50`,
 	} {
 		if _, err := read(text); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.150s\ngot %v, want %s", text, err, want)
@@ -130,6 +191,11 @@ func FuzzRead(f *testing.F) {
 {"client":1,"key":"","op":"release","call":2,"return":3,"outcome":"ok"}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		h, err := read(text)
+		// A space before the closing brace keeps a line from the parser's quick way, which must not matter.
+		slowly, slowErr := read(strings.ReplaceAll(text, "}\n", " }\n"))
+		if len(text) < 1000 && ((err == nil) != (slowErr == nil) || !cmp.Equal(h, slowly)) {
+			t.Fatalf("got %v, %v the quick way, and %v, %v the slow way", h, err, slowly, slowErr)
+		}
 		if err != nil || len(h.Ops) == 0 || len(h.Ops) > 12 {
 			return
 		}

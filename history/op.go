@@ -2,7 +2,10 @@
 // told, and reads and writes those records as files.
 package history
 
-import "math"
+import (
+	"math"
+	"time"
+)
 
 // Kind identifies an operation by its place in its workload's list.
 type Kind uint8
@@ -54,6 +57,8 @@ type Header struct {
 	Format   int
 	Workload string
 	Rules
+	// TimeUnit is the unit that a file said its times were in, if it did. They are read into nanoseconds.
+	TimeUnit time.Duration
 	// Error is the first error that no injected hazard explains. Such a history cannot pass.
 	Error string
 }
@@ -72,5 +77,7 @@ type History struct {
 	Names
 	// Keys name what Op.Key indexes.
 	Keys []string
-	Ops  []Op
+	// ClientNames are the names that a file gave in place of some of Op.Client.
+	ClientNames map[int32]string
+	Ops         []Op
 }

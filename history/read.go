@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"time"
 
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
@@ -19,11 +21,13 @@ const (
 	MaxOps       = 100_000_000
 )
 
-// Schema is what a workload allows in its histories.
+// Schema is what a workload allows in its histories. Several goroutines use it at once.
 type Schema struct {
 	Names
 	// Variants are those that a header may switch on.
 	Variants Variants
+	// Valued are the kinds of operation whose reply is a number.
+	Valued []Kind
 	// Validate rejects an operation that makes no sense, such as a negative quantity.
 	Validate func(*Op) error
 }
@@ -55,7 +59,7 @@ const maxCountedBytes = 2 << 30
 type lineCounter int
 
 func (c *lineCounter) Write(text []byte) (int, error) {
-	*c += lineCounter(bytes.Count(text, []byte{'\n'}))
+	*c += lineCounter(bytes.Count(text, newline))
 	return len(text), nil
 }
 
@@ -83,45 +87,72 @@ func Read(name string, r io.Reader, schemaFor SchemaFor) (*History, error) {
 }
 
 func read(name string, r io.Reader, schemaFor SchemaFor, expectedOps int) (*History, error) {
-	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
-	lines.Buffer(make([]byte, 1<<16), MaxLineBytes)
-	var (
-		h      History
-		parser *opParser
-		number int
-	)
-	take := func(line []byte) (err error) {
-		switch {
-		case len(line) == 0:
-			return nil
-		case parser == nil:
-			if parser, err = h.readHeader(line, schemaFor); err == nil {
-				h.Ops = make([]Op, 0, expectedOps)
-			}
-			return err
-		case len(h.Ops) == MaxOps:
-			return fmt.Errorf("more than %d operations; split the file by key", MaxOps)
-		}
-		h.Ops = append(h.Ops, Op{})
-		return parser.parse(line, &h.Ops[len(h.Ops)-1])
-	}
-	for lines.Scan() {
-		number++
+	text := bufio.NewScanner(transform.NewReader(bufio.NewReaderSize(r, chunkBytes), unicode.BOMOverride(transform.Nop)))
+	text.Buffer(make([]byte, 1<<12), MaxLineBytes)
+	reading := &reading{schemaFor: schemaFor, expectedOps: expectedOps}
+	text.Split(reading.cut)
+	for text.Scan() {
 		// After a read error the scanner still yields the partial line, which is not the cause.
-		if err := take(bytes.TrimSpace(lines.Bytes())); err != nil && lines.Err() == nil {
-			return nil, fmt.Errorf("%s:%d: %w", name, number, err)
+		if text.Err() != nil && !bytes.HasSuffix(text.Bytes(), newline) {
+			break
+		}
+		if err := reading.add(text.Bytes()); err != nil {
+			return nil, fmt.Errorf("%s:%w", name, err)
 		}
 	}
-	switch err := lines.Err(); {
+	if err := reading.finish(); err != nil {
+		return nil, fmt.Errorf("%s:%w", name, err)
+	}
+	switch err, line := text.Err(), reading.lines+1; {
 	case errors.Is(err, bufio.ErrTooLong):
-		return nil, fmt.Errorf("%s:%d: the line is longer than %d bytes", name, number+1, MaxLineBytes)
+		return nil, fmt.Errorf("%s:%d: the line is longer than %d bytes", name, line, MaxLineBytes)
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, fmt.Errorf("%s:%d: the file is truncated", name, max(number, 1))
+		return nil, fmt.Errorf("%s:%d: the file is truncated", name, line)
 	case err != nil:
-		return nil, fmt.Errorf("%s:%d: %w", name, max(number, 1), err)
+		return nil, fmt.Errorf("%s:%d: %w", name, line, err)
 	}
-	if parser != nil {
-		h.Keys = parser.keys
+	h := &reading.history
+	h.Keys = reading.keys.names
+	h.numberClients(reading.clients.names)
+	h.widenWholeSeconds()
+	return h, nil
+}
+
+// numberClients gives each named client a number that no other client has.
+func (h *History) numberClients(names []string) {
+	if len(names) == 0 {
+		return
 	}
-	return &h, nil
+	taken := map[int32]bool{}
+	for i := range h.Ops {
+		taken[h.Ops[i].Client] = true
+	}
+	h.ClientNames = map[int32]string{}
+	var numbers []int32
+	for next := int32(0); len(numbers) < len(names); next++ {
+		if !taken[next] {
+			h.ClientNames[next] = names[len(numbers)]
+			numbers = append(numbers, next)
+		}
+	}
+	for i := range h.Ops {
+		if op := &h.Ops[i]; op.Client < 0 {
+			op.Client = numbers[-1-op.Client]
+		}
+	}
+}
+
+// widenWholeSeconds moves each return to the end of its second, if the clock shows
+// nothing finer. The tolerance on durations covers a clock in milliseconds, but not that.
+func (h *History) widenWholeSeconds() {
+	const second = int64(time.Second)
+	isFiner := func(op Op) bool { return op.Call%second != 0 || op.Return != Never && op.Return%second != 0 }
+	if h.TimeUnit != time.Second || slices.ContainsFunc(h.Ops, isFiner) {
+		return
+	}
+	for i := range h.Ops {
+		if op := &h.Ops[i]; op.Return < Never-second {
+			op.Return += second - 1
+		}
+	}
 }

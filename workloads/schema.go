@@ -19,6 +19,11 @@ func SchemaFor(header history.Header) (history.Schema, error) {
 // Schema says what a history file of this workload may hold.
 func (w *Workload) Schema(header history.Header) (history.Schema, error) {
 	schema := history.Schema{Names: w.names(), Validate: w.Validate}
+	for kind, op := range w.Ops {
+		if op.Reads || op.Arg.IsStep() {
+			schema.Valued = append(schema.Valued, history.Kind(kind))
+		}
+	}
 	for _, variant := range w.AllVariants() {
 		schema.Variants = append(schema.Variants, variant.Name)
 	}

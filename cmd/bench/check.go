@@ -9,7 +9,9 @@ import (
 	"io"
 	"math"
 	"path/filepath"
+	"regexp"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,7 +66,13 @@ Lines, plain or .zst, or - for standard input. A test in any language can write 
 			// Histories hold no pointers, so collecting often costs little, and keeps the peak near their size.
 			defer debug.SetGCPercent(debug.SetGCPercent(40))
 		}
-		result := judge(cmd.Context(), h, options, flags.timeout)
+		ctx, cancel := context.WithTimeout(cmd.Context(), cmp.Or(flags.timeout, math.MaxInt64))
+		defer cancel()
+		result, err := judge(ctx, h, options)
+		if err != nil {
+			return fmt.Errorf("%s: %w", args[0], err)
+		}
+		nameClients(&result, h.ClientNames)
 		if err := printCheck(cmd.OutOrStdout(), format.name, h, result); err != nil {
 			return err
 		}
@@ -110,19 +118,48 @@ func readHistory(path string, stdin io.Reader) (*history.History, error) {
 	return history.ReadFile(path, workloads.SchemaFor)
 }
 
-func judge(ctx context.Context, h *history.History, options checker.Options, timeout time.Duration) checker.Result {
+func judge(ctx context.Context, h *history.History, options checker.Options) (checker.Result, error) {
 	w, err := workloads.Find(h.Workload)
 	if err != nil { // only a file with no lines gets this far without a workload
-		return checker.Result{Verdict: checker.Undecided, Explanation: "the history is empty"}
+		return checker.Result{Verdict: checker.Undecided, Explanation: "the history is empty"}, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(timeout, math.MaxInt64))
-	defer cancel()
-	return w.Judge(ctx, h, options)
+	result := w.Judge(ctx, h, options)
+	if w.NeedsValue && !slices.ContainsFunc(h.Ops, func(op history.Op) bool { return op.HasValue }) {
+		result = result.Join(checker.Result{
+			Verdict:     checker.Undecided,
+			Explanation: `no operation has a "value", so there is nothing to check; if the replies are under another name, rename it`,
+		})
+	}
+	return result, checkTimeUnit(ctx, w, h, options, result.Verdict)
+}
+
+var clientNumber = regexp.MustCompile(`\bclient \d+`)
+
+// nameClients puts back the names that the history file gave to its clients.
+func nameClients(result *checker.Result, names map[int32]string) {
+	labels := map[string]string{}
+	for number, name := range names {
+		labels[fmt.Sprint("client ", number)] = fmt.Sprintf("client %.80q", name)
+	}
+	rename := func(text string) string {
+		return clientNumber.ReplaceAllStringFunc(text, func(client string) string { return cmp.Or(labels[client], client) })
+	}
+	result.Explanation = rename(result.Explanation)
+	if example := result.Counterexample; example != nil {
+		example.Start = rename(example.Start)
+		for i := range example.Ops {
+			op := &example.Ops[i]
+			op.Name, op.After = names[int32(op.Client)], rename(op.After)
+		}
+	}
 }
 
 func printCheck(w io.Writer, format string, h *history.History, result checker.Result) error {
 	if format == "table" {
 		fmt.Fprintf(w, "%s: %s on %s\n", cmp.Or(h.Workload, "no workload"), words.Plural(len(h.Ops), "operation"), words.Plural(len(h.Keys), "key"))
+		if result.Counterexample != nil {
+			fmt.Fprintf(w, "The key that fails is %.200q.\n", result.Counterexample.Key)
+		}
 		return text.WriteResult(w, result)
 	}
 	encoder := json.NewEncoder(w)

@@ -5,7 +5,6 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"time"
 
 	"al.essio.dev/pkg/shellescape"
@@ -90,7 +89,7 @@ func (r report) counterexample(c *checker.Counterexample, limit int) {
 		table.Rows = append(table.Rows, layout.Cells("", "", "", "(before)", c.Start))
 	}
 	for _, op := range c.Ops[first:end] {
-		cells := layout.Cells(strconv.Itoa(op.Client), duration(time.Duration(op.Call)), duration(time.Duration(op.Return)), op.Text, prose.Effect(op))
+		cells := layout.Cells(op.Who(), duration(time.Duration(op.Call)), duration(time.Duration(op.Return)), op.Text, prose.Effect(op))
 		if op.Unknown {
 			cells[2].Text = "never"
 		}
