@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,14 +17,16 @@ import (
 
 func newInitCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "init WORKLOAD [FILE]",
-		Short: "Write a working recipe to put your own script in",
+		Use:   "init WORKLOAD [SCRIPT.lua...] [FILE]",
+		Short: "Write a recipe for your own script",
 		Long: `Write a working, commented recipe for a workload to FILE, or to my-WORKLOAD.yaml.
-An existing file is never overwritten.`,
+Given Lua scripts, write one that runs them, with their KEYS and ARGV listed for
+you to fill in. An existing file is never overwritten.`,
 		Example: `  bench init lock
+  bench init lock acquire.lua release.lua
   bench explore --recipe my-lock.yaml`,
 		ValidArgs: workloads.Names(),
-		Args:      cobra.MaximumNArgs(2),
+		Args:      cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return fmt.Errorf("name a workload: %s", strings.Join(workloads.Names(), ", "))
@@ -31,21 +35,41 @@ An existing file is never overwritten.`,
 			if err != nil {
 				return err
 			}
-			path := "my-" + w.Name + ".yaml"
-			if len(args) == 2 {
-				path = args[1]
+			path, scripts, err := initFiles(w, args[1:])
+			if err != nil {
+				return err
 			}
 			text, err := recipe.Starter(w)
+			next := "Put your own code in it"
+			if len(scripts) > 0 {
+				text, err = recipe.Draft(w, path, scripts)
+				next = "Replace every FILL_IN in it"
+			}
 			if err != nil {
 				return err
 			}
 			if err := writeNewFile(path, text); err != nil {
 				return err
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s\nPut your own code in it, then give it to bench explore --recipe, or to bench run --recipe.\n", path)
+			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s\n%s, then give it to bench explore --recipe, or to bench run --recipe.\n", path, next)
 			return nil
 		},
 	}
+}
+
+// initFiles tells the scripts to read from the recipe to write.
+func initFiles(w *workloads.Workload, files []string) (path string, scripts []string, err error) {
+	for _, file := range files {
+		switch {
+		case strings.EqualFold(filepath.Ext(file), ".lua"):
+			scripts = append(scripts, file)
+		case path != "":
+			return "", nil, fmt.Errorf("name one recipe to write, not both %s and %s; the name of a script ends in .lua", path, file)
+		default:
+			path = file
+		}
+	}
+	return cmp.Or(path, "my-"+w.Name+".yaml"), scripts, nil
 }
 
 func writeNewFile(path, text string) error {

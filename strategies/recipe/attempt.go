@@ -42,12 +42,19 @@ func (op *operation) attempt(env *strategies.Env, req *strategies.Request) (stra
 	}
 	defer op.attempts.Put(a)
 	a.reset(env, req)
-	err := a.runSteps()
+	err := cmp.Or(a.runSteps(), a.flush())
 	// What is open must be closed whatever went wrong, so the next operation starts clean.
-	if err = cmp.Or(err, a.flush(), a.closeOpenState()); err != nil {
+	closing := a.closeOpenState()
+	if op.isRefusal(err) {
+		return strategies.Reply{Refused: true}, closing
+	}
+	if err = cmp.Or(err, closing); err != nil {
 		return strategies.Reply{}, a.explain(err)
 	}
 	reply, err := a.result()
+	if err == nil && !reply.Refused {
+		err = a.remember(op.memories, env)
+	}
 	return reply, a.explain(err)
 }
 
@@ -58,11 +65,14 @@ func (a *attempt) reset(env *strategies.Env, req *strategies.Request) {
 	if a.op.scope.readsClock {
 		now = env.Now()
 	}
+	for _, name := range a.op.scope.replies {
+		a.values[name] = nil
+	}
 	for _, p := range a.op.scope.supplied {
 		a.values[p.name] = p.of(req, now)
 	}
-	for _, name := range a.op.scope.replies {
-		a.values[name] = nil
+	for _, name := range a.op.scope.recalled {
+		a.values[name] = recall(env.Memory[name])
 	}
 	a.values[replyName] = nil
 }
@@ -229,10 +239,11 @@ func (a *attempt) result() (reply strategies.Reply, err error) {
 	if ok, err := a.holds(a.op.ok, true); !ok {
 		return strategies.Reply{Refused: true}, err
 	}
+	reply.Silent = a.op.silent
 	if reply.Value, reply.HasValue, err = a.number(a.op.value); err != nil {
 		return reply, err
 	}
-	reply.Value2, reply.HasValue2, err = a.number(a.op.reserved)
+	reply.Value2, reply.HasValue2, err = a.number(a.op.value2)
 	return reply, err
 }
 

@@ -13,8 +13,6 @@ import (
 	"github.com/expr-lang/expr/builtin"
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/vm"
-
-	"github.com/atombench/atombench/internal/suggest"
 )
 
 // expression is compiled expr-lang.
@@ -71,7 +69,7 @@ func (s *scope) compile(at position, field, source string) (*expression, error) 
 	program, err := expr.Compile(source, expr.Env(s.types), nilAsZero, expr.Patch(otherSpellings{s}), expr.DisableBuiltin("now"))
 	if err != nil {
 		if name, unknown := strings.CutPrefix(brief(err), "unknown name "); unknown {
-			return nil, at.errorf("%s: %w", field, suggest.Unknown("name", name, s.names()))
+			return nil, at.errorf("%s: %w", field, s.unknown("name", "", name))
 		}
 		return nil, at.errorf("%s: %s in %q", field, brief(err), source)
 	}

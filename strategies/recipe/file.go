@@ -72,11 +72,14 @@ type placedError struct {
 func (e *placedError) Unwrap() error { return e.err }
 
 // Error is one line of plain text, whatever the recipe or the server put in it.
-func (e *placedError) Error() string {
+func (e *placedError) Error() string { return plainText(e.at.String() + ": " + e.err.Error()) }
+
+// plainText puts a space in place of each line break or other control character.
+func plainText(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsGraphic(r) {
 			return r
 		}
 		return ' '
-	}, e.at.String()+": "+e.err.Error())
+	}, text)
 }

@@ -7,12 +7,19 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gomodule/redigo/redis"
+
 	"github.com/atombench/atombench/internal/command"
 	"github.com/atombench/atombench/strategies"
 )
 
 //go:embed guard.lua
 var guardTemplate string
+
+// objectionMark ends the guard's own errors, which are never the script's answer.
+const objectionMark = " (stopped by atombench)"
+
+func isObjection(answer redis.Error) bool { return strings.Contains(string(answer), objectionMark) }
 
 // guard wraps the script, line for line, in one that checks each command before
 // it runs. That one takes Request.Key as a further, last argument.
@@ -32,6 +39,7 @@ func (s *script) guard(prefixedKeys bool) {
 		"@others@", strings.Join(others, " "),
 		"@refusedOptions@", strings.Join(refusedOptions, " "),
 		"@prefixedKeys@", strconv.FormatBool(prefixedKeys),
+		"@objection@", objectionMark,
 		"@keyRule@", keyRule,
 		"@prefixRule@", prefixRule,
 	).Replace(guardTemplate)

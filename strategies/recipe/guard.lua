@@ -40,7 +40,7 @@ local function checked(raises)
   return function(...)
     local reason = objection(...)
     if reason then
-      error(reason, 2)
+      error(reason .. '@objection@', 2)
     end
     local reply = redis.pcall(...)
     if raises and type(reply) == 'table' and reply.err then

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode"
 
 	textunicode "golang.org/x/text/encoding/unicode"
@@ -38,12 +39,12 @@ func mustLoad(t *testing.T, text string, files ...string) strategies.Strategy {
 	return s
 }
 
-// hit is a recipe whose one operation has these lines, the first of which is line 4.
+// hit is a recipe whose one operation has these lines, the first of which is line 5. It is always ok unless they say otherwise.
 func hit(lines ...string) string {
-	return "workload: fixed-window\nops:\n  hit:\n    " + strings.Join(lines, "\n    ") + "\n"
+	return "workload: fixed-window\nops:\n  hit:\n    <<: {ok: true}\n    " + strings.Join(lines, "\n    ") + "\n"
 }
 
-// lua is a hit by a script, whose first line is line 6.
+// lua is a hit by a script, whose first line is line 7.
 func lua(lines ...string) string {
 	return hit("keys: [$key, $key:b]", "lua: |\n      "+strings.Join(lines, "\n      "))
 }
@@ -59,58 +60,69 @@ var badRecipes = []struct{ text, want string }{
 	{"workload: lok\nops: {}", `r.yaml:1: unknown workload "lok"; did you mean "lock"?`},
 	{"workload: lock\nopps: {}", `r.yaml:2: unknown field "opps"; did you mean "ops"?`},
 	{"workload: lock\nops:\n  acquir: {}", `r.yaml:3: unknown lock operation "acquir"; did you mean "acquire"?`},
-	{"workload: lock\nops:\n  acquire: {" + incr + "}", `r.yaml:2: a lock recipe needs the operation "release"`},
-	{"workload: counter\nops:\n  add: {" + incr + "}", `r.yaml:2: a counter needs a "read" operation or a "value"`},
-	{hit(incr) + "claims: [crahs]", `r.yaml:5: unknown hazard "crahs"; did you mean "crash"?`},
-	{hit(incr) + "claims: {crash: 1}", "r.yaml:5: claims must be text"},
-	{hit(incr) + "options: {quantity: 1}", "r.yaml:5: the option quantity is for stock, not fixed-window"},
+	{"workload: lock\nops:\n  acquire: {ok: true, " + incr + "}", `r.yaml:2: a lock recipe needs the operation "release"`},
+	{"workload: counter\nops:\n  add: {" + incr + "}", `r.yaml:2: a counter recipe needs a "value"`},
+	{hit(incr) + "claims: [crahs]", `r.yaml:6: unknown hazard "crahs"; did you mean "crash"?`},
+	{hit(incr) + "claims: {crash: 1}", "r.yaml:6: claims must be text"},
+	{hit(incr) + "options: {quantity: 1}", `r.yaml:6: unknown fixed-window option "quantity"`},
 	{"workload: lock\noptions: {renew: adds}\nops: {}", `r.yaml:2: unknown value of renew "adds"; did you mean "add"?`},
-	{hit(incr) + "name: ../x", `r.yaml:5: the name "../x" cannot be part of a file name`},
+	{hit(incr) + "name: ../x", `r.yaml:6: the name "../x" cannot be part of a file name`},
 	{hit(incr) + `name: "a\e[2J"`, `it contains '\x1b'`},
 	{hit(incr) + "name: Lua", "belongs to a built-in strategy"},
-	{hit(incr, incr), `r.yaml:5: mapping key "command" already defined`},
+	{hit(incr, incr), `r.yaml:6: mapping key "command" already defined`},
 	{hit(incr, "lua: return 1"), "r.yaml:3: hit needs exactly one of command, script and lua"},
-	{hit(incr, "keys: [$key]"), "r.yaml:5: keys is for a script"},
-	{hit(incr, "steps: []"), "r.yaml:4: command cannot stand beside steps"},
-	{hit("steps: []"), "r.yaml:4: steps is empty"},
-	{hit("steps: [{command: [MULTI]}]"), "r.yaml:4: MULTI has no EXEC"},
-	{hit("steps: [*other]"), "r.yaml:4: unknown anchor *other"},
-	{hit(incr, "Command: [GET, $key]"), "r.yaml:5: Command is given twice: command is on line 4"},
-	{hit(incr, "<<: 1"), "r.yaml:5: << must be a mapping"},
-	{hit(incr, "<<: {okay: true}"), `r.yaml:5: unknown field "okay"`},
-	{hit(`command: SET $key "a`), "r.yaml:4: command: a quote is never closed"},
-	{hit(`command: SET $key "a"b`), "r.yaml:4: command: a closing quote must be followed by a space"},
-	{hit("command: |", "  INCR $key", "  PEXPIRE $key 5"), "r.yaml:4: command takes one line"},
-	{hit("lua: return 1", "args: $owner, $limit"), `r.yaml:5: args: the comma would be sent as part of "$owner,"`},
-	{hit("lua: return 1", "args: [$owner $limit]"), "r.yaml:5: args: $owner $limit would be sent as one argument"},
-	{hit("command: [SET, $key, 1, PX $window_ms]"), "r.yaml:4: command: PX $window_ms would be sent as one argument"},
-	{hit("lua: >", "  local n = 1 -- it's one", "  -- or more", "  return n"), `r.yaml:4: YAML joins these lines into one, so the comment "-- or more" swallows`},
-	{hit("lua: local n = '--' -- one", "  return n"), `r.yaml:4: YAML joins these lines into one, so the comment "-- one" swallows`},
-	{hit(`lua: "local n = 1 -- one`, `  return n"`), "r.yaml:4: YAML joins these lines"},
-	{hit("lua: return #KEYS"), "r.yaml:4: YAML reads #KEYS as a comment"},
-	{lua("-- return 1"), "r.yaml:6: the script has nothing but comments"},
-	{lua("local token = ARGV[1]", "return redis.call('GET', KEYS[1]) == token"), "r.yaml:7: the script compares with ARGV[1], which is nil, since args has 0"},
-	{hit("command: [INCR $key]"), "r.yaml:4: command: INCR $key would be sent as one argument"},
-	{hit("command: [$owner, $key]"), "r.yaml:4: command must start with a command's name"},
-	{hit("command: [SET, $key, null]"), "r.yaml:4: each item of command needs a value"},
-	{hit("command: [SET, $key, $onwer]"), `r.yaml:4: unknown placeholder "$onwer"; did you mean "$owner"?`},
-	{hit("command: [SET, $key, $later]", "as: later"), `r.yaml:4: unknown placeholder "$later"`},
-	{hit("command: [SET, $key, ${arg + 1}]"), "r.yaml:4: unquoted ${…}"},
-	{hit(`command: [SET, $key, "${arg + 1"]`), "r.yaml:4: ${arg + 1 has no closing brace"},
-	{hit(`command: [SET, $key, "${agr + 1}"]`), `r.yaml:4: ${…}: unknown name "agr"; did you mean "arg"?`},
+	{hit(incr, "keys: [$key]"), "r.yaml:6: keys is for a script"},
+	{hit(incr, "steps: []"), "r.yaml:5: command cannot stand beside steps"},
+	{hit("steps: []"), "r.yaml:5: steps is empty"},
+	{hit("steps: [{command: [MULTI]}]"), "r.yaml:5: MULTI has no EXEC"},
+	{hit("steps: [*other]"), "r.yaml:5: unknown anchor *other"},
+	{hit(incr, "Command: [GET, $key]"), "r.yaml:6: Command is given twice: command is on line 5"},
+	{hit("steps:", "- <<: 1"), "r.yaml:6: << must be a mapping"},
+	{hit("steps:", "- <<: {okay: true}"), `r.yaml:6: unknown field of a step "okay"`},
+	{hit(`command: SET $key "a`), "r.yaml:5: command: a quote is never closed"},
+	{hit(`command: SET $key "a"b`), "r.yaml:5: command: a closing quote must be followed by a space"},
+	{hit("command: |", "  INCR $key", "  PEXPIRE $key 5"), "r.yaml:5: command takes one line"},
+	{hit("lua: return 1", "args: $owner, $limit"), `r.yaml:6: args: the comma would be sent as part of "$owner,"`},
+	{hit("lua: return 1", "args: [$owner $limit]"), "r.yaml:6: args: $owner $limit would be sent as one argument"},
+	{hit("command: [SET, $key, 1, PX $window_ms]"), "r.yaml:5: command: PX $window_ms would be sent as one argument"},
+	{hit("lua: >", "  local n = 1 -- it's one", "  -- or more", "  return n"), `r.yaml:5: YAML joins these lines into one, so the comment "-- or more" swallows`},
+	{hit("lua: local n = '--' -- one", "  return n"), `r.yaml:5: YAML joins these lines into one, so the comment "-- one" swallows`},
+	{hit(`lua: "local n = 1 -- one`, `  return n"`), "r.yaml:5: YAML joins these lines"},
+	{hit("lua: return #KEYS"), "r.yaml:5: YAML reads #KEYS as a comment"},
+	{lua("-- return 1"), "r.yaml:7: the script has nothing but comments"},
+	{lua("local token = ARGV[1]", "return redis.call('GET', KEYS[1]) == token"), "r.yaml:8: the script compares with ARGV[1], which is nil, since args has 0"},
+	{hit("command: [INCR $key]"), "r.yaml:5: command: INCR $key would be sent as one argument"},
+	{hit("command: [$owner, $key]"), "r.yaml:5: command must start with a command's name"},
+	{hit("command: [SET, $key, null]"), "r.yaml:5: each item of command needs a value"},
+	{hit("command: [SET, $key, $onwer]"), `r.yaml:5: unknown placeholder "$onwer"; did you mean "$owner"?`},
+	{hit("command: [SET, $key, $later]", "as: later"), `r.yaml:5: unknown placeholder "$later"`},
+	{hit("command: [SET, $key, ${arg + 1}]"), "r.yaml:5: unquoted ${…}"},
+	{hit(`command: [SET, $key, "${arg + 1"]`), "r.yaml:5: ${arg + 1 has no closing brace"},
+	{hit(`command: [SET, $key, "${limt + 1}"]`), `r.yaml:5: ${…}: unknown name "limt"; did you mean "limit"?`},
 	{hit("steps: [{" + incr + ", when: reply[0] == 1}]"), "put quotes around"},
-	{hit(incr, "as: key"), `r.yaml:5: as: "key" already has a meaning`},
-	{hit(incr, "as: not"), `r.yaml:5: as: "not" cannot be a name`},
-	{hit(incr, "ok: reply <= $limit"), `r.yaml:5: ok: unknown name "$limit"; did you mean "limit"?`},
-	{hit(incr, "ok: reply = 1"), "r.yaml:5: ok: unexpected token"},
-	{hit(incr, "ok: 1"), `r.yaml:5: ok: "1" is not true or false`},
-	{hit(incr, "ok: !(reply == 1)"), "r.yaml:5: YAML reads !(reply as a tag"},
-	{hit("script: gone.lua"), "r.yaml:4: script gone.lua: no such file"},
-	{hit("script: return redis.call('INCR', KEYS[1])"), `r.yaml:4: script names a file`},
+	{hit(incr, "as: key"), `r.yaml:6: as: "key" already has a meaning`},
+	{hit(incr, "as: not"), `r.yaml:6: as: "not" cannot be a name`},
+	{hit(incr, "ok: reply <= $limit"), `r.yaml:6: ok: unknown name "$limit"; did you mean "limit"?`},
+	{hit(incr, "ok: reply = 1"), "r.yaml:6: ok: unexpected token"},
+	{hit(incr, "ok: 1"), `r.yaml:6: ok: "1" is not true or false`},
+	{hit(incr, "ok: !(reply == 1)"), "r.yaml:6: YAML reads !(reply as a tag"},
+	{"workload: first-visit\nops:\n  visit: {" + incr + "}", "r.yaml:3: visit does not say which reply means yes"},
+	{hit("command: [INCRBY, $key, $arg]"), "r.yaml:5: $arg has no value here: no fixed-window operation takes an argument"},
+	{hit(incr, "ok: reply + arg <= limit"), "r.yaml:6: ok: $arg has no value here"},
+	{hit(incr, "reserved: reply"), `r.yaml:6: unknown field "reserved"`},
+	{hit(incr, `refused_error: ""`), "r.yaml:6: refused_error needs some text"},
+	{hit(incr, "remember: {owner: reply}"), `r.yaml:6: remember: "owner" already has a meaning`},
+	{hit(incr, "remember: reply"), "r.yaml:6: remember must be a mapping"},
+	{hit(incr) + "terms: {lease: 30s}", `r.yaml:6: unknown fixed-window term "lease"`},
+	{hit(incr) + "terms: {window: 60}", `r.yaml:6: window must be a duration with its unit`},
+	{hit(incr) + "terms: {window: 1ms}", `r.yaml:6: window must be whole milliseconds, from 50ms`},
+	{hit(incr) + "terms: {limit: 0}", `r.yaml:6: limit must be a whole number of 1 or more, not "0"`},
+	{hit("script: gone.lua"), "r.yaml:5: script gone.lua: no such file"},
+	{hit("script: return redis.call('INCR', KEYS[1])"), `r.yaml:5: script names a file`},
 	{hit(incr) + strings.Repeat("#", maxFileSize), "r.yaml: the file is too large: the limit is 256 KiB"},
 	{strings.Repeat("[", maxFileSize), "r.yaml: the recipe is too large"},
 
-	{hit("command: [INCR, hits]"), `r.yaml:4: INCR: the key "hits" is outside $key…`},
+	{hit("command: [INCR, hits]"), `r.yaml:5: INCR: the key "hits" is outside $key…`},
 	{hit("command: [INCR, hits:$owner]"), `the key "hits:$owner" is outside $key…; every key must contain $key`},
 	{hit(`command: [INCR, ""]`), `the key "" is outside`},
 	{hit("command: XREAD BLOCK 0 STREAMS $key 0"), "XREAD with BLOCK is not allowed: it blocks"},
@@ -121,19 +133,19 @@ var badRecipes = []struct{ text, want string }{
 	{hit("command: [INCR, $owner]"), `the key "$owner" is outside`},
 	{hit("command: [MSET, $key, 1, total, 2]"), `MSET: the key "total" is outside`},
 	{hit("command: [ZUNIONSTORE, $key, 2, $key:a, b]"), `ZUNIONSTORE: the key "b" is outside`},
-	{hit("command: [ZUNIONSTORE, $key, $arg, $key:a, b]"), "its keys cannot be found"},
-	{hit("command: [flushall]"), "r.yaml:4: FLUSHALL is not allowed: it is server-wide"},
+	{hit("command: [ZUNIONSTORE, $key, $limit, $key:a, b]"), "its keys cannot be found"},
+	{hit("command: [flushall]"), "r.yaml:5: FLUSHALL is not allowed: it is server-wide"},
 	{hit("command: [KEYS, $key*]"), "KEYS is not allowed"},
 	{hit("command: [EVAL, return 1, 0]"), `give the Lua under "script" or "lua"`},
-	{hit("lua: return 1", `keys: [$key, "{product:stock}"]`), `r.yaml:5: the key "{product:stock}" is outside $key…, ` +
+	{hit("lua: return 1", `keys: [$key, "{product:stock}"]`), `r.yaml:6: the key "{product:stock}" is outside $key…, ` +
 		`and in a different cluster slot: "{product:stock}" is in slot 6693, "$key" in slot 13907`},
 	{hit("lua: return 1", `keys: ["{product:stock}", "{product:stock:lock}"]`),
 		`"{product:stock}" is in slot 6693, "{product:stock:lock}" in slot 12505`},
-	{lua("local n = 1", "if n > 1 then", "  redis.call('INCR', 'stats')", "end"), `r.yaml:8: INCR: the key "stats" is outside`},
-	{lua("local name = 'user:' .. ARGV[1]", "redis.pcall('del', KEYS[1], name)") + "    args: $owner", `r.yaml:7: DEL: the key "user:$owner" is outside`},
-	{lua("local call = redis.call", "call('SET', 'a', 1)"), `r.yaml:7: SET: the key "a" is outside`},
-	{lua("#!lua", "server.call('CONFIG', 'SET', 'a', 1)"), "r.yaml:7: CONFIG is not allowed"},
-	{hit("lua: redis.call('GET', ARGV[1])", "args: [other]"), `r.yaml:4: GET: the key "other" is outside`},
+	{lua("local n = 1", "if n > 1 then", "  redis.call('INCR', 'stats')", "end"), `r.yaml:9: INCR: the key "stats" is outside`},
+	{lua("local name = 'user:' .. ARGV[1]", "redis.pcall('del', KEYS[1], name)") + "    args: $owner", `r.yaml:8: DEL: the key "user:$owner" is outside`},
+	{lua("local call = redis.call", "call('SET', 'a', 1)"), `r.yaml:8: SET: the key "a" is outside`},
+	{lua("#!lua", "server.call('CONFIG', 'SET', 'a', 1)"), "r.yaml:8: CONFIG is not allowed"},
+	{hit("lua: redis.call('GET', ARGV[1])", "args: [other]"), `r.yaml:5: GET: the key "other" is outside`},
 }
 
 func TestBadRecipesAreRefusedWithFileLineAndCause(t *testing.T) {
@@ -155,8 +167,8 @@ func TestOtherWaysToWriteARecipeMeanTheSame(t *testing.T) {
 		"single values": hit(script, "keys: $key", `args: '"a b" ${limit + 1}'`, "ok: true") + "claims: crash",
 		"letter case":   strings.NewReplacer("ops", "Ops", "hit", "HIT", "keys", "KEYS", "lua", "Lua", "crash", "Crash").Replace(plain),
 		"merge keys": "x-a: &a {keys: [$key], args: [wrong], ok: true}\nx-b: &b {<<: *a, lua: return 0}\nx-c: &c {" + `lua: "return ARGV[1]"}` + "\n" +
-			hit("<<: [*c, *b]", `ARGS: [a b, "${limit + 1}"]`, "x-note: mine") + "claims: [crash]",
-		"a circle of merges": strings.Replace(plain, "hit:", "hit: &self\n    <<: *self", 1),
+			strings.Replace(hit(`ARGS: [a b, "${limit + 1}"]`, "x-note: mine"), "{ok: true}", "[*c, *b]", 1) + "claims: [crash]",
+		"a circle of merges": strings.NewReplacer("hit:", "hit: &self", "{ok: true}", "*self").Replace(plain),
 	} {
 		if got, want := describe(text), describe(plain); got != want {
 			t.Errorf("%s:\ngot  %s\nwant %s", name, got, want)
@@ -183,8 +195,8 @@ func TestWhatOnlyLooksLikeAMistakeLoads(t *testing.T) {
 func TestAScriptFileIsBlamedByItsOwnLines(t *testing.T) {
 	for source, want := range map[string]string{
 		"\nredis.call('GET', 'x')":         `s.lua:2: GET: the key "x" is outside`,
-		strings.Repeat("-", maxFileSize+1): "r.yaml:4: script s.lua: the file is too large",
-		"\n":                               "r.yaml:4: the script is empty",
+		strings.Repeat("-", maxFileSize+1): "r.yaml:5: script s.lua: the file is too large",
+		"\n":                               "r.yaml:5: the script is empty",
 	} {
 		if _, err := load(t, hit("script: s.lua"), "s.lua", source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
@@ -244,9 +256,15 @@ func TestDefaultsAndOptions(t *testing.T) {
 	if s := mustLoad(t, hit(incr)); s.Name != "r" || !reflect.DeepEqual(s.Claims, history.Essential()) || s.Recipe.Text != hit(incr) {
 		t.Errorf("got %+v", s)
 	}
-	s := mustLoad(t, fmt.Sprintf("workload: Lock\nclaims: []\noptions: {reacquire: OK, renew: add}\nops: {acquire: &op {%s}, release: *op}", incr))
+	s := mustLoad(t, fmt.Sprintf("workload: Lock\nclaims: []\noptions: {reacquire: OK, renew: add}\nops: {acquire: &op {%s}, release: *op}", incr+", ok: true"))
 	if len(s.Claims) != 0 || !slices.Equal(s.Variants, history.Variants{workloads.Reacquire, workloads.RenewAdds}) || s.Workload != "lock" || s.Ops["renew"] != nil {
 		t.Errorf("got %+v", s)
+	}
+}
+
+func TestTerms(t *testing.T) {
+	if got := mustLoad(t, hit(incr)+"terms: {Window: 1m30s, limit: 100}").Terms; got != (history.Terms{Window: 90 * time.Second, Limit: 100}) {
+		t.Errorf("got %+v", got)
 	}
 }
 

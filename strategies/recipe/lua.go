@@ -25,11 +25,7 @@ type sighting struct {
 // inspect reads the script's calls, and refuses one that surely reaches beyond
 // the recipe's own keys. It looks for mistakes, not for code that hides them.
 func (s *script) inspect(keys, args []word) (sighting, error) {
-	shebang, body := splitShebang(s.Source)
-	if shebang != "" {
-		body = "\n" + body
-	}
-	chunk, err := luaparser.Parse(strings.NewReader(body), s.Name)
+	chunk, err := parseLua(s.Name, s.Source)
 	if err != nil {
 		return sighting{}, nil // Whether it is Lua is for the server to say.
 	}
@@ -55,6 +51,14 @@ func (s *script) inspect(keys, args []word) (sighting, error) {
 			return call{name: strings.ToUpper(text), args: []shape{constantShape(text)}}.usesServerClock()
 		})
 	return seen, nil
+}
+
+func parseLua(name, source string) ([]ast.Stmt, error) {
+	shebang, body := splitShebang(source)
+	if shebang != "" {
+		body = "\n" + body
+	}
+	return luaparser.Parse(strings.NewReader(body), name)
 }
 
 // luaCode is a script's names and calls. It ignores scopes, so it only trusts a name that is bound once.

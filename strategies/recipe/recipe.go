@@ -1,8 +1,8 @@
 // Package recipe makes a strategy from a YAML file of commands and Lua, so that
 // users can have their own code judged without writing Go. docs/recipes.md describes the format.
 //
-// A loaded recipe cannot touch a key outside Request.Key. Load refuses what it
-// can see will do so, and what it cannot see is checked before each command.
+// A loaded recipe cannot touch a key that does not contain Request.Key. Load refuses
+// what it can see will do so, and what it cannot see is checked before each command.
 package recipe
 
 import (
@@ -39,6 +39,7 @@ type recipe struct {
 	workload      *workloads.Workload
 	claims        []history.Hazard
 	variants      history.Variants
+	terms         history.Terms
 	// ops are in the workload's order.
 	ops []*operation
 }
@@ -48,7 +49,7 @@ func parse(path, text string) (*recipe, error) {
 	if err != nil {
 		return nil, err
 	}
-	fields, err := root.fields("field", "name", "summary", "workload", "claims", "options", "ops")
+	fields, err := root.fields("field", "name", "summary", "workload", "claims", "options", "terms", "ops")
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +63,8 @@ func parse(path, text string) (*recipe, error) {
 		return nil, err
 	}
 	r.summary, err = fields["summary"].text()
-	return r, cmp.Or(r.readName(fields["name"]), err, r.readClaims(fields["claims"]), r.readOptions(fields["options"]), r.readOps(fields["ops"]))
+	return r, cmp.Or(r.readName(fields["name"]), err, r.readClaims(fields["claims"]), r.readOptions(fields["options"]),
+		r.readTerms(fields["terms"]), r.readOps(fields["ops"]))
 }
 
 func (r *recipe) readWorkload(n node) error {
@@ -165,9 +167,13 @@ func (r *recipe) readOps(n node) error {
 	if err != nil {
 		return err
 	}
+	remembered, err := r.rememberedNames(fields)
+	if err != nil {
+		return err
+	}
 	for _, spec := range r.workload.Ops {
 		if field := fields[spec.Name]; field.present() {
-			op, err := readOperation(field)
+			op, err := readOperation(field, r.workload, spec, remembered)
 			if err != nil {
 				return err
 			}
@@ -177,7 +183,28 @@ func (r *recipe) readOps(n node) error {
 		}
 	}
 	if r.workload.NeedsValue && !slices.ContainsFunc(r.ops, func(op *operation) bool { return op.value != nil }) {
-		return n.at.errorf(`a counter needs a "read" operation or a "value" for add; without either, nothing can be checked`)
+		return n.at.errorf(`a %s recipe needs a "value" on one of its operations, or one that reads; without either, nothing can be checked`, r.workload.Name)
 	}
 	return nil
+}
+
+// rememberedNames lists what any operation remembers, since all of them can use it.
+func (r *recipe) rememberedNames(ops map[string]node) (names []string, err error) {
+	for _, op := range r.workload.OpNames() {
+		fields, err := operationFields(ops[op], r.workload)
+		if err != nil {
+			return nil, err
+		}
+		entries, err := fields["remember"].entries()
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range entries {
+			if err := newScope(r.workload, nil).checkNewName(entry.field); err != nil {
+				return nil, entry.at.errorf("remember: %w", err)
+			}
+			names = append(names, entry.field)
+		}
+	}
+	return names, nil
 }

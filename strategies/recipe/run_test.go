@@ -47,17 +47,17 @@ func TestWords(t *testing.T) {
 		"$lease_s": "2", "$lease_ms": "1001", "$request_id": "1", `"${now_us / 1}"`: "1700000000123456", `"${int(nil) + arg}"`: "-5",
 		`"${ {a: '}'}.a }"`: "}",
 	} {
-		c := client(t, srv, hit("command: [ECHO, "+word+"]"))
+		c := client(t, srv, "workload: counter\nops:\n  add:\n    command: [ECHO, "+word+"]\n    value: 0")
 		c.Env.Now = func() time.Time { return time.UnixMicro(1700000000123456) }
 		c.Request.Lease = 1001 * time.Millisecond
-		expect(t, c.Do("hit", -5), "ok")
+		expect(t, c.Do("add", -5), "0")
 		expect(t, c.Flushes[0][0][1], want)
 	}
 }
 
 func TestRepliesAndMistakesAboutThem(t *testing.T) {
 	srv := redistest.Start(t)
-	const call = "error: r.yaml:5: hit: EVALSHA hit.lua 0 answered "
+	const call = "error: r.yaml:6: hit: EVALSHA hit.lua 0 answered "
 	for _, test := range []struct{ reply, field, want string }{
 		{"1", "ok: reply == 1", "ok"},
 		{"0", "ok: reply == 1", "refused"},
@@ -81,7 +81,7 @@ func TestRepliesAndMistakesAboutThem(t *testing.T) {
 		{"nil", "ok: reply >= 0", call + "nil, but ok: reply >= 0: invalid operation"},
 		{"'\\27x'", "value: reply", call + `"\x1bx", but value: reply: gives "\x1bx", not a whole number`},
 		{"7", "value: reply / 2", call + "7, but value: reply / 2: gives 3.5, not a whole number"},
-		{"{1, {err='ERR inside'}}", "ok: true", "error: r.yaml:4: hit: EVALSHA hit.lua 0 answered ERR inside"},
+		{"{1, {err='ERR inside'}}", "ok: true", "error: r.yaml:5: hit: EVALSHA hit.lua 0 answered ERR inside"},
 	} {
 		got := client(t, srv, hit("lua: return "+test.reply, test.field)).Do("hit", 0)
 		expectStart(t, got, test.want)
@@ -95,15 +95,15 @@ func TestLuaErrorsNameTheirLine(t *testing.T) {
 		for _, wrong := range []string{"local n = nil + 1", "redis.call('INCRBY', k, 'x')"} {
 			lines := []string{"#!lua", first, "redis.call('GET', k)", wrong, "return 1"}
 			got := client(t, srv, lua(lines...)).Do("hit", 0)
-			expectStart(t, got, "error: r.yaml:9: hit: EVALSHA hit.lua 2 {k} {k}:b")
+			expectStart(t, got, "error: r.yaml:10: hit: EVALSHA hit.lua 2 {k} {k}:b")
 			got = client(t, srv, hit("script: s.lua", "keys: [$key]"), "s.lua", strings.Join(lines, "\n")).Do("hit", 0)
-			if !strings.HasPrefix(got, "error: s.lua:4: hit: EVALSHA s.lua 1 {k}") || !strings.Contains(got, "(called at r.yaml:4) answered ERR") {
+			if !strings.HasPrefix(got, "error: s.lua:4: hit: EVALSHA s.lua 1 {k}") || !strings.Contains(got, "(called at r.yaml:5) answered ERR") {
 				t.Error(got)
 			}
 		}
 	}
 	err := mustLoad(t, lua("local a = 1", "if a then else else end")).Load(redistest.Dial(t, srv), "")
-	if err == nil || !strings.HasPrefix(err.Error(), "r.yaml:7: loading hit.lua: ERR") {
+	if err == nil || !strings.HasPrefix(err.Error(), "r.yaml:8: loading hit.lua: ERR") {
 		t.Errorf("a syntax error gave %v", err)
 	}
 }
@@ -111,7 +111,7 @@ func TestLuaErrorsNameTheirLine(t *testing.T) {
 func TestKeysWorkedOutAtRunTimeCannotStray(t *testing.T) {
 	srv := redistest.Start(t)
 	for text, want := range map[string]string{
-		hit(`command: [SET, "${'x' + key}", 1]`):                              `error: r.yaml:4: hit: the key "x{k}" does not start with $key`,
+		hit(`command: [SET, "${'x' + key}", 1]`):                              `error: r.yaml:5: hit: the key "x{k}" does not start with $key`,
 		hit("lua: redis.call('SET', KEYS[1], 1)", `keys: ["${'x' + owner}"]`): `the key "xalice" is outside $key`,
 		lua("redis.call('SET', string.upper('x'), 1)"):                        `SET: the key "X" is outside $key`,
 		lua("redis.pcall('MSET', unpack({KEYS[1], 1, 'x', 2}))"):              `MSET: the key "x" is outside $key`,
@@ -194,6 +194,9 @@ func TestKeysNeedOnlyContainTheKey(t *testing.T) {
 	} {
 		redistest.Do(t, conn, "FLUSHALL")
 		expect(t, client(t, srv, text).Do("hit", 0), "ok")
+		if private := mustLoad(t, text).PrivateKeys; private == strings.HasPrefix(want, "{k}") {
+			t.Errorf("%sPrivateKeys is %v", text, private)
+		}
 		keys, err := redis.Strings(conn.Do("KEYS", "*"))
 		if err != nil || !slices.Equal(keys, []string{want}) {
 			t.Errorf("%swrote %q (%v), want %s", text, keys, err, want)
@@ -224,14 +227,73 @@ func TestStepsShareAFlushOnlyWhereRedisClientsDo(t *testing.T) {
 func TestAnErrorInATransactionNamesItsStepAndLeavesNothingOpen(t *testing.T) {
 	srv := redistest.Start(t)
 	for step, want := range map[string]string{
-		"[INCRBY, $key, x]":          "error: r.yaml:7: hit: INCRBY {k} x answered ERR value is not an integer",
-		"[INCRBY, $key]":             "error: r.yaml:7: hit: INCRBY {k} answered ERR wrong number",
-		`[INCRBY, $key, "${[arg]}"]`: "error: r.yaml:7: hit: ",
+		"[INCRBY, $key, x]":            "error: r.yaml:8: hit: INCRBY {k} x answered ERR value is not an integer",
+		"[INCRBY, $key]":               "error: r.yaml:8: hit: INCRBY {k} answered ERR wrong number",
+		`[INCRBY, $key, "${[limit]}"]`: "error: r.yaml:8: hit: ",
 	} {
 		c := client(t, srv, hit("steps:", "- command: [WATCH, $key]", "- command: [MULTI]", "- command: "+step, "- command: [EXEC]"))
 		expectStart(t, c.Do("hit", 0), want)
 		reply, err := c.Env.Conn.Do("PING")
 		expect(t, fmt.Sprint(reply, err), "PONG<nil>")
+	}
+}
+
+func TestAnErrorReplyCanBeARefusal(t *testing.T) {
+	srv := redistest.Start(t)
+	const busy = `{lua: "return redis.error_reply('BUSYKEY taken')"}`
+	for steps, want := range map[string]string{
+		busy + ", {command: INCR $key}":                      "refused",
+		"{command: WATCH $key}, " + busy:                     "refused",
+		"{command: MULTI}, " + busy + ", {command: EXEC}":    "refused",
+		`{lua: "error('it is taken')"}`:                      "refused",
+		`{lua: "return 'taken'"}`:                            "ok",
+		`{lua: "return redis.error_reply('OTHER')"}`:         "error: r.yaml:5: hit: EVALSHA hit.lua 0 answered",
+		`{lua: "redis.call('INCR', string.lower('TAKEN'))"}`: "error: r.yaml:5: hit: EVALSHA hit.lua 0 {k} answered",
+	} {
+		c := client(t, srv, hit("steps: ["+steps+"]", "refused_error: taken"))
+		expectStart(t, c.Do("hit", 0), want)
+		// A WATCH that was left open would abort this transaction, and a later step would have made the key.
+		redistest.Do(t, c.Env.Conn, "APPEND", "{k}", "")
+		redistest.Do(t, c.Env.Conn, "MULTI")
+		redistest.Do(t, c.Env.Conn, "STRLEN", "{k}")
+		expect(t, fmt.Sprint(redistest.Do(t, c.Env.Conn, "EXEC")), "[0]")
+	}
+}
+
+func TestAClientRemembersWhatItsSuccessesSaw(t *testing.T) {
+	srv := redistest.Start(t)
+	const text = `
+workload: lock
+ops:
+  acquire:
+    command: INCR $key
+    as: ticket
+    ok: ticket < 3
+    remember: {ticket: ticket, asText: string(ticket), nothing: nil}
+  release:
+    command: ECHO $ticket:$asText:$nothing
+    ok: reply == "2:2:" && asText == "2" && nothing == nil
+    value: ticket + 10
+`
+	first, second := client(t, srv, text), client(t, srv, text)
+	expect(t, first.Do("release", 0), "refused")
+	expect(t, first.Flushes[0][0][1], "::")
+	expect(t, first.Do("acquire", 0), "ok")
+	expect(t, second.Do("acquire", 0), "ok")
+	expect(t, second.Do("acquire", 0), "refused")
+	expect(t, second.Do("release", 0), "12")
+	expect(t, first.Do("release", 0), "refused")
+	expect(t, first.Flushes[0][0][1], "1:1:")
+}
+
+func TestAnOperationIsSilentIfNothingCouldRefuseIt(t *testing.T) {
+	srv := redistest.Start(t)
+	for result, silent := range map[string]bool{"value: reply": true, "ok: true": false, "retry: false": false, "refused_error: NO": false} {
+		text := "workload: lock\nops:\n  acquire: {command: PING, ok: true}\n  release: {command: DEL $key, " + result + "}"
+		c := client(t, srv, text)
+		if reply, err := mustLoad(t, text).Ops["release"](&c.Env, &c.Request); err != nil || reply.Silent != silent {
+			t.Errorf("with %s: %+v, %v", result, reply, err)
+		}
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 // strategy adds to the recipe all that the harness must know and its author need not say.
 func (r *recipe) strategy() strategies.Strategy {
 	s := strategies.Strategy{
-		Workload: r.workload.Name, Name: r.name, Claims: r.claims, Variants: r.variants, Recipe: &r.source,
+		Workload: r.workload.Name, Name: r.name, Claims: r.claims, Variants: r.variants, Terms: r.terms, Recipe: &r.source,
 		Summary: cmp.Or(strings.Join(strings.Fields(r.summary), " "), "The recipe in "+filepath.Base(r.source.Path)),
 		Ops:     strategies.Ops{}, Commands: map[string]string{},
 	}
@@ -26,6 +26,7 @@ func (r *recipe) strategy() strategies.Strategy {
 		for _, step := range op.steps {
 			waits := step.command == "WAIT" || step.command == "WAITAOF"
 			s.Stateful = s.Stateful || waits || step.command == "WATCH"
+			s.PrivateKeys = s.PrivateKeys || step.prefixedKeys
 			s.NeedsReplica = s.NeedsReplica || step.command == "WAIT"
 			s.ServerClock = s.ServerClock || step.serverClock
 			if step.script != nil && !slices.Contains(s.Scripts, step.script.Script) {

@@ -4,10 +4,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/goccy/go-yaml/ast"
-
-	"github.com/atombench/atombench/internal/suggest"
 )
 
 // word is one argument of a command or a script: text, with placeholders and expressions in it.
@@ -22,6 +21,8 @@ type part struct {
 	constant   any
 	name       string
 	expression *expression
+	// isPlaceholder means that the harness supplies the name's value.
+	isPlaceholder bool
 }
 
 func literal(text string) word { return word{text, []part{{constant: text}}} }
@@ -84,7 +85,7 @@ func (s *scope) lineOfWords(n node) ([]word, error) {
 
 // hasSpace reports whether the word has a space outside its expressions.
 func (w word) hasSpace() bool {
-	return slices.ContainsFunc(w.parts, func(p part) bool { return strings.ContainsAny(asText(p.constant), whitespace) })
+	return slices.ContainsFunc(w.parts, func(p part) bool { return strings.ContainsFunc(asText(p.constant), unicode.IsSpace) })
 }
 
 var leadingName = regexp.MustCompile(`^[\pL_][\pL\pN_]*`)
@@ -133,13 +134,9 @@ func (s *scope) part(at position, text string) (_ part, length int, _ error) {
 		return part{expression: e}, length, err
 	}
 	if !s.use(source) {
-		known := s.names()
-		for i := range known {
-			known[i] = "$" + known[i]
-		}
-		return part{}, 0, at.wrap(suggest.Unknown("placeholder", "$"+source, known))
+		return part{}, 0, at.wrap(s.unknown("placeholder", "$", source))
 	}
-	return part{name: source}, length, nil
+	return part{name: source, isPlaceholder: s.isPlaceholder(source)}, length, nil
 }
 
 // closingBrace finds the brace that matches the one at the start of text, or returns -1.
@@ -185,7 +182,7 @@ func (w word) shape() shape {
 			whole = whole.then(constantShape(asText(p.constant)))
 		case p.name == keyName:
 			whole = whole.then(keyShape)
-		case isPlaceholder(p.name):
+		case p.isPlaceholder:
 			whole = whole.then(shape{text: "$" + p.name, varies: true, start: otherText})
 		default:
 			whole = whole.then(unknownShape)

@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"slices"
@@ -25,7 +26,7 @@ func parseYAML(path, text string) (node, error) {
 	if i := slices.IndexFunc(tokens, func(t *token.Token) bool { return t.Type == token.TagType }); i >= 0 {
 		return node{}, position{path, tokens[i].Position.Line}.errorf("YAML reads %s as a tag; put the whole value in quotes", tokens[i].Value)
 	}
-	if err := findCutLua(path, tokens); err != nil {
+	if err := cmp.Or(findBlank(path, tokens), findCutLua(path, tokens)); err != nil {
 		return node{}, err
 	}
 	file, err := parser.Parse(rejoinColons(tokens), 0)
