@@ -216,3 +216,23 @@ func (c *Cell) Erred() bool {
 	}
 	return false
 }
+
+// Outlives reports whether holders outlived their lease as a rule under plain load, so that it did not keep them apart.
+// A stall of the machine catches one holder of each key at most, and a few stalls stay within a hundredth of the holds.
+func (c *Cell) Outlives() bool {
+	if c.Hazard != history.Contention || c.Outlived == 0 {
+		return false
+	}
+	return c.Successes == 0 || c.Overlapped > max(int64(min(c.Keys, c.Clients-1)), (c.Successes+c.Outlived)/100)
+}
+
+// Headline is the latency that a user feels: the wait for a hold where there is one, since a refused try is quick.
+func (c *Cell) Headline() Latency {
+	if c.Waited() {
+		return *c.Wait
+	}
+	return c.Latency
+}
+
+// Waited reports whether Headline is a wait.
+func (c *Cell) Waited() bool { return c.Wait != nil && c.Wait.Count > 0 }

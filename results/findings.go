@@ -25,6 +25,25 @@ func (f Finding) Explored() bool {
 	return f.Exploration != nil && f.Exploration.Verdict != checker.Skipped
 }
 
+// NotApplicable reports whether the hazard had nowhere to strike.
+func (f Finding) NotApplicable() bool {
+	return f.Verdict == checker.Pass && f.Explored() && f.Exploration.NotApplicable
+}
+
+// Diagnosis is that of the finding's exploration. It may be empty.
+func (f Finding) Diagnosis() Diagnosis { return lo.FromPtr(lo.FromPtr(f.Exploration).Diagnosis) }
+
+// OneAtATime reports whether the strategy fails with no hazard and no race, so that contention is not to blame.
+func (f Finding) OneAtATime() bool { return f.Hazard == history.Contention && f.Diagnosis().OneAtATime }
+
+// Circumstance says when the finding applies: "under crash".
+func (f Finding) Circumstance() string {
+	if f.OneAtATime() {
+		return "with one client at a time"
+	}
+	return "under " + string(f.Hazard)
+}
+
 // Label is the finding in a word or two: "ok", the harm, "undecided".
 func (f Finding) Label() string {
 	switch {
@@ -34,6 +53,8 @@ func (f Finding) Label() string {
 		return cmp.Or(f.Harm, string(checker.Violation))
 	case f.Verdict != checker.Pass:
 		return string(f.Verdict)
+	case f.NotApplicable():
+		return "not applicable"
 	case f.Explored():
 		return "ok"
 	}

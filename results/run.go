@@ -54,11 +54,13 @@ type Run struct {
 // Recommendation answers the question that a run asks of one workload.
 type Recommendation struct {
 	Workload string `json:"workload"`
-	// Strategy is the fastest that survives the essential hazards; in a sweep, at
-	// the most settings. It is empty where the run shows none to be both.
+	// Strategy is the fastest that survives the essential hazards; in a sweep, at the most settings.
+	// Of those that tie, it survives the most, and then is the simplest. It is empty where the run shows no winner.
 	Strategy string `json:"strategy,omitempty"`
 	// TiedWith are as fast, for all that the repeats show.
 	TiedWith []string `json:"tied_with,omitempty"`
+	// WithRetries is the choice for clients that repeat what got no reply. It is empty where none was shown to survive that.
+	WithRetries string `json:"with_retries,omitempty"`
 	// Headline is the answer, and Details are the sentences that qualify it.
 	Headline string   `json:"headline"`
 	Details  []string `json:"details,omitempty"`
@@ -72,6 +74,9 @@ type Caveat struct {
 	// Text is one or more whole sentences.
 	Text string `json:"text"`
 }
+
+// Name is the strategy's full name: "lock/lua".
+func (c Caveat) Name() string { return c.Workload + "/" + c.Strategy }
 
 // CaveatKind says what a caveat is about.
 type CaveatKind string

@@ -19,14 +19,18 @@ type Standing struct {
 	Verdict checker.Verdict
 	// Broken and Undecided give the grounds, a sentence each.
 	Broken, Undecided []string
+	// Caveats are grounds too in a strict run, and empty in any other.
+	Caveats []string
 }
 
 // Summary is the standing in one sentence.
 func (s Standing) Summary() string {
-	switch s.Verdict {
-	case checker.Violation:
+	switch {
+	case len(s.Broken) > 0:
 		return "Not every claim held."
-	case checker.Undecided:
+	case len(s.Caveats) > 0:
+		return "No claim broke, but a strict run allows no caveat."
+	case s.Verdict == checker.Undecided:
 		return "No claim broke, but the run is undecided."
 	}
 	return "Every claim that was put to the test held."
@@ -47,7 +51,7 @@ func (r *Run) Standing() Standing {
 	decided := slices.ContainsFunc(findings, func(f Finding) bool { return f.Verdict == checker.Pass || f.Verdict == checker.Violation })
 	if r.Strict {
 		for _, c := range r.Caveats {
-			s.Broken = append(s.Broken, words.Because(fmt.Sprintf("%s/%s has a caveat (%s), which a strict run does not allow", c.Workload, c.Strategy, c.Kind), c.Text))
+			s.Caveats = append(s.Caveats, fmt.Sprintf("%s has a caveat (%s): %s", c.Name(), c.Kind, c.Text))
 		}
 	}
 	if r.Stopped != "" {
@@ -57,7 +61,7 @@ func (r *Run) Standing() Standing {
 		s.Undecided = []string{"Nothing was put to the test: everything was skipped or undecided."}
 	}
 	switch {
-	case len(s.Broken) > 0:
+	case len(s.Broken)+len(s.Caveats) > 0:
 		s.Verdict = checker.Violation
 	case len(s.Undecided) > 0:
 		s.Verdict = checker.Undecided
@@ -71,6 +75,9 @@ func (r *Run) Standing() Standing {
 func claimsThatEnd(findings []Finding, verdict checker.Verdict, outcome string) []string {
 	claims := lo.Filter(findings, func(f Finding, _ int) bool { return f.Claimed && f.Verdict == verdict })
 	return lo.Map(lo.PartitionBy(claims, func(f Finding) string { return f.Explanation }), func(alike []Finding, _ int) string {
+		if verdict == checker.Violation && alike[0].OneAtATime() {
+			return words.Because(alike[0].Name()+" fails "+alike[0].Circumstance(), alike[0].Explanation)
+		}
 		hazards := lo.Map(alike, func(f Finding, _ int) history.Hazard { return f.Hazard })
 		return words.Because(fmt.Sprintf("%s claims to survive %s, %s", alike[0].Name(), words.List(hazards), outcome), alike[0].Explanation)
 	})

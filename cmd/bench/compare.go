@@ -44,6 +44,7 @@ not be judged, and 2 that the runs cannot be compared.`,
 		if err != nil {
 			return err
 		}
+		report.Folder = folderOf(args[1])
 		write := map[string]func(io.Writer) error{"table": report.WriteTerminal, "markdown": report.WriteMarkdown, "json": report.WriteJSON}[format.name]
 		if err := write(cmd.OutOrStdout()); err != nil {
 			return err

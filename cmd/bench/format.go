@@ -25,14 +25,17 @@ var runFormats = []string{"table", "markdown", "json", "csv", "benchstat", "juni
 type formatFlag struct {
 	name    string
 	choices []string
+	verbose bool
 }
 
-// addFormatFlag gives a command its --format: one of choices, or with none, any of runFormats.
+// addFormatFlag gives a command its --format: one of choices, or with none, any of runFormats and --verbose.
 func addFormatFlag(cmd *cobra.Command, choices ...string) *formatFlag {
+	f := &formatFlag{}
 	if len(choices) == 0 {
 		choices = runFormats
+		cmd.Flags().BoolVar(&f.verbose, "verbose", false, "print the whole report on the terminal: every table and every failing schedule")
 	}
-	f := &formatFlag{name: choices[0], choices: choices}
+	f.name, f.choices = choices[0], choices
 	cmd.Flags().Var(f, "format", "what to print: "+strings.Join(choices, ", "))
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // fails only without the flag
 	return f
@@ -68,6 +71,9 @@ func (f *formatFlag) render(w io.Writer, run *results.Run, dir string, images ..
 		return page.Write(w, run)
 	case "hdr":
 		return export.WriteHDR(w, run)
+	}
+	if f.verbose {
+		return text.WriteVerbose(w, run, dir)
 	}
 	return text.WriteTerminal(w, run, dir)
 }

@@ -46,7 +46,7 @@ func breakLua(run *results.Run) {
 
 func TestReportRendersEveryFormat(t *testing.T) {
 	says := map[string]string{
-		"table": "═", "markdown": "## Method", "json": `"cells"`, "csv": "workload,strategy", "benchstat": "BenchmarkLock/",
+		"table": "what breaks it", "markdown": "## Method", "json": `"cells"`, "csv": "workload,strategy", "benchstat": "BenchmarkLock/",
 		"junit": "<testsuites", "html": "</html>", "hdr": "Tag=lock/",
 	}
 	for _, format := range runFormats {
@@ -124,7 +124,7 @@ func TestMergeSavesARunOfItsOwn(t *testing.T) {
 		t.Error("a failed merge left its folder")
 	}
 	expectFrom(t, exitBroken, "--replay "+filepath.Join(first, "schedules"), "merge", second, first, "--out", out)
-	expectFrom(t, exitHeld, "2 load generators", "report", out)
+	expectFrom(t, exitHeld, "from 2 load", "report", out)
 	expectFrom(t, exitUsage, "never overwritten", "merge", first, second, "--out", out)
 	if _, err := os.Stat(filepath.Join(out, "report.html")); err != nil {
 		t.Error(err)

@@ -10,7 +10,7 @@ import (
 
 // Failure is one violation, with whatever shows it.
 type Failure struct {
-	// Finding is about this failure alone. Exactly one of its Exploration and Cell is set.
+	// Finding is about this failure alone. Claimed also covers what it implies. Exactly one of its Exploration and Cell is set.
 	results.Finding
 	Cell *results.Cell
 	// Implies lists the hazards that were not explored, because this failure needs none of them.
@@ -27,6 +27,7 @@ func (a *Analysis) Failures() []Failure {
 			case e == nil || e.Verdict != checker.Violation:
 			case s.Implied(f):
 				failures[first].Implies = append(failures[first].Implies, f.Hazard)
+				failures[first].Claimed = failures[first].Claimed || f.Claimed
 			default:
 				f.Result = e.Result
 				failures = append(failures, Failure{Finding: f})

@@ -49,8 +49,11 @@ type Entry struct {
 
 // Label is the entry's verdict for a reader. One that passed this load but is unsafe says so.
 func (e *Entry) Label() string {
-	if e.Verdict != checker.Pass {
+	switch {
+	case e.Verdict != checker.Pass:
 		return string(e.Verdict)
+	case e.Outlives() && e.Safety.Level != Unsafe:
+		return "outlives its lease"
 	}
 	return e.Safety.Label()
 }
@@ -109,7 +112,7 @@ func (g *Group) Where(keep func(*Entry) bool) []*Entry {
 func (g *Group) rank() {
 	eligible := func(level Level) []*Entry {
 		return g.Where(func(e *Entry) bool {
-			return e.Safety.Level == level && e.Verdict == checker.Pass && e.Goodput > 0 && e.Safety.Under(g.Hazard).Verdict == checker.Pass
+			return e.Safety.Level == level && e.Verdict == checker.Pass && e.Goodput > 0 && !e.Outlives() && e.Safety.Under(g.Hazard).Verdict == checker.Pass
 		})
 	}
 	contenders := eligible(Safe)

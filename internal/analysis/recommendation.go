@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,152 +13,110 @@ import (
 	"github.com/atombench/atombench/results"
 )
 
-// reign is the groups of a sweep in which one strategy is the fastest, or tied for it.
-type reign struct {
-	strategy string
-	groups   []*Group
-}
-
 func (a *Analysis) recommend() results.Recommendation {
 	rec := results.Recommendation{Workload: a.Workload.Name}
-	reigns := a.reigns()
-	if len(reigns) == 0 {
+	choices := a.choose(a.Matrix, retryHazards)
+	if len(choices) == 0 {
 		rec.Headline, rec.Details = a.withoutWinner()
+		rec.Details = lo.Compact(rec.Details)
 		return rec
 	}
-	best := reigns[0]
-	safety := a.Safety(best.strategy)
-	rec.TiedWith = best.tiedWith()
-	if safety.Level == Safe {
-		rec.Strategy = best.strategy
-		rec.Headline = fmt.Sprintf("Use %s: %s that survives %s, %s.", best.strategy, a.superlative(best), words.List(history.Essential()), a.speed(best))
-	} else {
-		rec.Headline = fmt.Sprintf("%s is %s with no violation under load, %s.", best.strategy, a.superlative(best), a.speed(best))
+	best := choices[0]
+	rec.TiedWith = best.tiedWith
+	if best.Level != Safe {
+		rec.Headline = fmt.Sprintf("%s is %s with no violation under load, %s.", best.Strategy.Name, superlative(best), a.speed(best))
+		rec.Details = lo.Compact([]string{tieSentence(best), a.changeSentence(choices), a.outlivedSentence(), unexploredSentence(best.Safety), weaknessSentence(best.Safety)})
+		return rec
 	}
-	rec.Details = slices.DeleteFunc([]string{
-		tieSentence(best, rec.TiedWith),
-		a.changeSentence(reigns),
-		unexploredSentence(safety),
-		weaknessSentence(safety),
-		a.priceSentence(best),
-		a.temptationSentence(best),
-	}, func(s string) bool { return s == "" })
+	rec.Strategy = best.Strategy.Name
+	rec.Headline = fmt.Sprintf("Use %s: %s that survives %s, %s.", rec.Strategy, superlative(best), words.List(history.Essential()), a.speed(best))
+	var retrying string
+	rec.WithRetries, retrying = a.withRetries(best)
+	rec.Details = lo.Compact([]string{
+		tieSentence(best), a.changeSentence(choices), a.outlivedSentence(), weaknessSentence(best.Safety), retrying, temptationSentence(best),
+	})
 	return rec
 }
 
-// reigns covers the groups with as few winners as it can, the widest first. A
-// strategy keeps a group that it only ties, so noise never changes the winner.
-func (a *Analysis) reigns() []reign {
-	open := slices.DeleteFunc(slices.Clone(a.Groups), func(g *Group) bool { return g.Winner() == nil })
-	var reigns []reign
-	for len(open) > 0 {
-		var best reign
-		var bestSpeed float64
-		for _, safety := range a.Matrix {
-			candidate, speed := reign{strategy: safety.Strategy.Name}, 0.0
-			for _, g := range open {
-				if e := g.Entry(candidate.strategy); e != nil && e.Front {
-					candidate.groups = append(candidate.groups, g)
-					speed -= float64(slices.Index(g.Entries, e))
-				}
-			}
-			if cmp.Or(cmp.Compare(len(candidate.groups), len(best.groups)), cmp.Compare(speed, bestSpeed)) > 0 {
-				best, bestSpeed = candidate, speed
-			}
-		}
-		reigns = append(reigns, best)
-		open = slices.DeleteFunc(open, func(g *Group) bool { return slices.Contains(best.groups, g) })
-	}
-	return reigns
-}
-
-func (r reign) tiedWith() []string {
-	return slices.DeleteFunc(Names(r.groups[0].Entries), func(name string) bool {
-		return name == r.strategy || slices.ContainsFunc(r.groups, func(g *Group) bool {
-			e := g.Entry(name)
-			return e == nil || !e.Front
-		})
-	})
-}
-
-// shown is the group whose figures the sentences quote: the last, which in a sweep is as a rule the hardest.
-func (r reign) shown() *Group { return r.groups[len(r.groups)-1] }
-
-func (a *Analysis) superlative(r reign) string {
-	g := r.shown()
+func superlative(c choice) string {
 	switch {
-	case len(g.Where(func(e *Entry) bool { return e.Contender })) == 1:
+	case len(c.shown().Where(func(e *Entry) bool { return e.Contender })) == 1:
 		return "the only strategy measured"
-	case len(r.tiedWith()) > 0:
+	case len(c.tiedWith) > 0:
 		return "tied as the fastest strategy"
-	case g.Setting.Rate > 0:
+	case c.shown().Setting.Rate > 0:
 		return "the quickest strategy"
 	}
 	return "the fastest strategy"
 }
 
-func (a *Analysis) speed(r reign) string {
-	g := r.shown()
-	e := g.Entry(r.strategy)
+func (a *Analysis) speed(c choice) string {
+	e := c.entry()
 	speed := fmt.Sprintf("at %s %s a second", words.Number(e.Goodput), a.Workload.Unit)
-	if g.Setting.Rate > 0 {
-		speed += " and a p99 of " + words.Duration(e.Latency.P99)
+	if e.Rate > 0 {
+		speed += fmt.Sprintf(" and a p99 %sof %s", lo.Ternary(e.Waited(), "wait ", ""), words.Duration(e.Headline().P99))
 	}
 	if len(a.Groups) > 1 {
-		speed += " (" + g.Along(a.Swept()) + ")"
+		speed += " (" + c.shown().Along(a.Swept()) + ")"
 	}
 	return speed
 }
 
-func tieSentence(r reign, tied []string) string {
-	var sentences []string
-	if len(tied) > 0 {
-		sentences = append(sentences, fmt.Sprintf("The tie is with %s.", words.List(tied)))
+func tieSentence(c choice) string {
+	if len(c.tiedWith) == 0 {
+		return ""
 	}
-	if needed := r.shown().RepeatsNeeded; needed > 0 {
-		sentences = append(sentences, fmt.Sprintf("The order may be noise: showing a lead takes --repeat %d or more.", needed))
-	}
-	return strings.Join(sentences, " ")
+	return fmt.Sprintf("The tie is with %s.", words.List(c.tiedWith))
 }
 
-func (a *Analysis) changeSentence(reigns []reign) string {
+func (a *Analysis) changeSentence(choices []choice) string {
 	switch {
-	case len(reigns) == 1 && len(reigns[0].groups) == 1:
+	case len(choices) == 1 && len(choices[0].groups) == 1:
 		return ""
-	case len(reigns) == 1:
-		return fmt.Sprintf("The winner does not change: it leads or ties at all %d settings.", len(reigns[0].groups))
+	case len(choices) == 1:
+		return fmt.Sprintf("The winner does not change: it leads or ties at all %d settings.", len(choices[0].groups))
 	}
-	clauses := make([]string, len(reigns))
-	for i, r := range reigns {
-		places := make([]string, len(r.groups))
-		for j, g := range r.groups {
-			if places[j] = g.Along(a.Swept()); len(a.Swept()) > 1 {
-				places[j] = "(" + places[j] + ")"
-			}
-		}
-		clauses[i] = r.strategy + " at " + words.List(places)
-	}
+	clauses := lo.Map(choices, func(c choice, _ int) string { return c.Strategy.Name + " at " + a.places(c.groups) })
 	return "The winner changes: " + strings.Join(clauses, "; ") + "."
 }
 
-func unexploredSentence(s *Safety) string {
-	unexplored := slices.DeleteFunc(history.Essential(), func(h history.Hazard) bool { return s.Under(h).Explored() })
-	if len(unexplored) == 0 {
+// places words some of a sweep's settings.
+func (a *Analysis) places(groups []*Group) string {
+	return words.List(lo.Map(groups, func(g *Group, _ int) string {
+		if len(a.Swept()) > 1 {
+			return "(" + g.Along(a.Swept()) + ")"
+		}
+		return g.Along(a.Swept())
+	}))
+}
+
+// outlivedSentence is empty unless holders outlived their lease somewhere.
+func (a *Analysis) outlivedSentence() string {
+	groups := lo.Filter(a.Groups, func(g *Group, _ int) bool { return slices.ContainsFunc(g.Entries, (*Entry).Outlives) })
+	if len(groups) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("That is no recommendation: load alone misses most flaws, and it was not explored under %s.", words.Choice(unexplored))
+	var where string
+	if len(a.Groups) > 1 {
+		where = " at " + a.places(groups)
+	}
+	return "Holders outlived their lease" + where + ", so it did not keep them apart. Lengthen or renew the lease, and guard the work itself with a fencing token."
 }
 
 func weaknessSentence(s *Safety) string {
-	if contended := s.Under(history.Contention); contended.Verdict == checker.Violation {
+	switch contended := s.Under(history.Contention); {
+	case contended.Verdict != checker.Violation:
+	case contended.OneAtATime():
+		return fmt.Sprintf("It fails %s (%s).", contended.Circumstance(), contended.Label())
+	default:
 		return fmt.Sprintf("It does not survive contention (%s), with no other hazard at work.", contended.Label())
 	}
-	var failures, sentences []string
-	for _, hazard := range s.With(checker.Violation) {
-		failures = append(failures, fmt.Sprintf("%s (%s)", hazard, s.Under(hazard).Label()))
-	}
+	var sentences []string
+	failures := lo.Map(lo.PartitionBy(s.Breaks(), results.Finding.Label), func(alike []results.Finding, _ int) string {
+		return fmt.Sprintf("%s (%s)", words.Choice(lo.Map(alike, func(f results.Finding, _ int) history.Hazard { return f.Hazard })), alike[0].Label())
+	})
 	if len(failures) > 0 {
-		sentences = append(sentences, "It does not survive "+words.Choice(failures)+".")
+		sentences = append(sentences, "It does not survive "+strings.Join(failures, ", nor ")+".")
 	}
 	if undecided := s.With(checker.Undecided); len(undecided) > 0 {
 		sentences = append(sentences, "It is undecided under "+words.List(undecided)+".")
@@ -170,42 +127,29 @@ func weaknessSentence(s *Safety) string {
 	return strings.Join(sentences, " ")
 }
 
-// flawless reports whether a strategy passed every hazard that any of the workload's strategies was judged under.
-func (a *Analysis) flawless(s *Safety) bool {
-	return s.Level == Safe && !slices.ContainsFunc(a.Hazards, func(h history.Hazard) bool {
-		return s.Under(h).Verdict != checker.Pass && slices.ContainsFunc(a.Matrix, func(rival *Safety) bool {
-			return rival.Under(h).Verdict != checker.Skipped && rival.Under(h).Verdict != ""
-		})
-	})
-}
-
-func (a *Analysis) priceSentence(r reign) string {
-	g := r.shown()
-	best := g.Entry(r.strategy)
-	if best.Safety.Level != Safe || len(best.Safety.With(checker.Violation)) == 0 {
-		return ""
-	}
-	cures := g.Where(func(e *Entry) bool { return e.Contender && a.flawless(e.Safety) })
-	if len(cures) == 0 {
-		return "No strategy in this run survives every hazard tested."
-	}
-	cure := cures[0]
-	price := fmt.Sprintf("for %s less goodput (%s a second)", words.Percent(1-cure.Goodput/best.Goodput), words.Number(cure.Goodput))
+// withRetries makes the choice for clients that retry, and words it where it is not the first choice.
+func (a *Analysis) withRetries(first choice) (strategy, sentence string) {
+	hazards, survivors := a.retries()
+	choices := a.choose(survivors, nil)
 	switch {
-	case g.RepeatsNeeded > 0:
-		price = fmt.Sprintf("at %s a second", words.Number(cure.Goodput))
-	case g.Tied(best, cure):
-		price = fmt.Sprintf("at a price too small for this run to tell from noise (%s a second)", words.Number(cure.Goodput))
-	case !differ(best.Cell, cure.Cell, results.Goodput, g.alpha):
-		price = "with a p99 of " + words.Duration(cure.Latency.P99)
+	case len(hazards) == 0:
+		return "", ""
+	case slices.Contains(survivors, first.Safety):
+		return first.Strategy.Name, ""
+	case len(choices) == 0:
+		return "", fmt.Sprintf("For clients that retry, no ranked strategy survives %s.", words.List(hazards))
 	}
-	return fmt.Sprintf("%s survives every hazard tested, %s.", cure.Strategy, price)
+	second := choices[0]
+	price := words.Number(second.entry().Goodput) + " a second"
+	if g, rival := second.shown(), second.shown().Entry(first.Strategy.Name); rival != nil && rival.Goodput > second.entry().Goodput && differ(rival.Cell, second.entry().Cell, results.Goodput, g.alpha) {
+		price += fmt.Sprintf(", which is %s less", words.Percent(1-second.entry().Goodput/rival.Goodput))
+	}
+	return second.Strategy.Name, fmt.Sprintf("If your clients retry, use %s, at %s.", second.Strategy.Name, price)
 }
 
 // temptationSentence warns of an unsafe strategy that a plain benchmark would have chosen.
-func (a *Analysis) temptationSentence(r reign) string {
-	g := r.shown()
-	best := g.Entry(r.strategy)
+func temptationSentence(c choice) string {
+	g, best := c.shown(), c.entry()
 	faster := g.Where(func(e *Entry) bool {
 		return e.Safety.Level == Unsafe && e.Goodput > best.Goodput && differ(e.Cell, best.Cell, results.Goodput, g.alpha)
 	})
@@ -215,31 +159,36 @@ func (a *Analysis) temptationSentence(r reign) string {
 	return "Faster, but unsafe: " + words.List(Names(faster)) + "."
 }
 
-// withoutWinner says what can be said where no contender was timed.
+// withoutWinner says what can be said where no strategy can be called the fastest.
 func (a *Analysis) withoutWinner() (headline string, details []string) {
-	named := func(keep func(*Safety) bool) []string {
-		return lo.FilterMap(a.Matrix, func(s *Safety, _ int) (string, bool) { return s.Strategy.Name, keep(s) })
+	list := func(rows []*Safety) string {
+		return words.List(lo.Map(rows, func(s *Safety, _ int) string { return s.Strategy.Name }))
 	}
 	essential := words.List(history.Essential())
-	safe := named(func(s *Safety) bool { return s.Level == Safe })
+	safe := lo.Filter(a.Matrix, func(s *Safety, _ int) bool { return s.Level == Safe })
+	if hazards, survivors := a.retries(); len(survivors) > 0 {
+		details = append(details, fmt.Sprintf("Also surviving %s, for clients that retry: %s.", words.List(hazards), list(survivors)))
+	}
+	repeats := lo.Max(lo.Map(a.Groups, func(g *Group, _ int) int { return g.RepeatsNeeded }))
 	switch {
+	case repeats > 0:
+		return fmt.Sprintf("There were too few repeats to name a winner: that takes --repeat %d or more.", repeats), slices.Concat([]string{
+			lo.Ternary(len(safe) > 0, fmt.Sprintf("Surviving %s: %s.", essential, list(safe)), "None was shown to survive "+essential+"."), a.outlivedSentence(),
+		}, details)
+	case a.outlivedSentence() != "":
+		return "No strategy is ranked at this lease.", []string{a.outlivedSentence()}
 	case len(a.Matrix) == 1:
 		return soleVerdict(a.Matrix[0])
 	case len(safe) > 0:
-		if flawless := named(a.flawless); len(flawless) > 0 {
-			details = append(details, "Surviving every hazard tested: "+words.List(flawless)+".")
-		}
-		return fmt.Sprintf("Surviving %s: %s.", essential, words.List(safe)), append(details, "None of them was timed, so none is called the fastest.")
-	case len(named(func(s *Safety) bool { return s.Level != Unsafe })) == 0:
+		return fmt.Sprintf("Surviving %s: %s.", essential, list(safe)), append(details, "None of them was timed, so none is called the fastest.")
+	case lo.EveryBy(a.Matrix, func(s *Safety) bool { return s.Level == Unsafe }):
 		return fmt.Sprintf("No strategy in this run survives %s.", essential), nil
 	}
 	return fmt.Sprintf("No strategy in this run was shown to survive %s.", essential), nil
 }
 
 func soleVerdict(s *Safety) (headline string, details []string) {
-	if weakness := weaknessSentence(s); weakness != "" {
-		details = []string{weakness}
-	}
+	details = []string{weaknessSentence(s)}
 	switch passed := s.With(checker.Pass); {
 	case s.Level == Safe:
 		return fmt.Sprintf("%s survives %s.", s.Strategy.Name, words.List(history.Essential())), details
@@ -249,6 +198,14 @@ func soleVerdict(s *Safety) (headline string, details []string) {
 		details = append([]string{"It showed no violation under " + words.Choice(passed) + "."}, details...)
 	}
 	return fmt.Sprintf("%s was not shown to survive all of %s.", s.Strategy.Name, words.List(history.Essential())), details
+}
+
+func unexploredSentence(s *Safety) string {
+	unexplored := slices.DeleteFunc(history.Essential(), func(h history.Hazard) bool { return s.Under(h).Explored() })
+	if len(unexplored) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("That is no recommendation: load alone misses most flaws, and it was not explored under %s.", words.Choice(unexplored))
 }
 
 // replayed stands in for a recommendation, for which one schedule is no ground.

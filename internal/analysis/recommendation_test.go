@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/analysis"
 	"github.com/atombench/atombench/internal/reporttest"
@@ -27,11 +28,11 @@ func TestRecommendation(t *testing.T) {
 	}{
 		{"default", func(*results.Run) {}, "lua", []string{
 			"Use lua: tied as the fastest strategy that survives contention, crash and expiry", "tie is with function",
-			"does not survive lost-reply (lost update)", "lua-once survives every hazard tested, for 30% less goodput", "Faster, but unsafe: naive",
+			"does not survive lost-reply (lost update)", "If your clients retry, use lua-once", "30% less", "Faster, but unsafe: naive",
 		}},
 		{"no exploration", func(r *results.Run) { r.Explorations = nil }, "", []string{"no violation under load", "no recommendation"}},
-		{"no load", func(r *results.Run) { r.Cells = nil }, "", []string{"watch, lua, function and lua-once", "Surviving every hazard tested: lua-once"}},
-		{"no cure", func(r *results.Run) { r.Explorations[len(r.Explorations)-1].Verdict = undecided }, "lua", []string{"No strategy in this run survives every hazard"}},
+		{"no load", func(r *results.Run) { r.Cells = nil }, "", []string{"watch, lua, function and lua-once", "for clients that retry: lua-once"}},
+		{"no cure", func(r *results.Run) { r.Explorations[len(r.Explorations)-1].Verdict = undecided }, "lua", []string{"no ranked strategy survives lost-reply"}},
 		{"the fastest is undecided", func(r *results.Run) { r.Cells[2].Verdict = undecided }, "function", nil},
 		{"all unsafe", func(r *results.Run) {
 			for i := range r.Cells {
@@ -42,7 +43,24 @@ func TestRecommendation(t *testing.T) {
 			for i := range r.Cells {
 				r.Cells[i].Repeats = r.Cells[i].Repeats[:2]
 			}
-		}, "lua", []string{"--repeat 5"}},
+		}, "", []string{"too few repeats to name a winner", "--repeat 5"}},
+		{"a tie goes to the fewest commands", func(r *results.Run) { r.Cells[2].CommandsPerOp = 4 }, "function", nil},
+		{"a tie goes to plain commands", func(r *results.Run) { r.Strategies[3].Code = nil }, "function", nil},
+		{"a tie goes to what survives more, however simple the other", func(r *results.Run) {
+			r.Cells[3].CommandsPerOp = 4
+			for name, verdict := range map[string]checker.Verdict{"lua": violation, "function": pass} {
+				r.Explorations = append(r.Explorations, results.Exploration{
+					Subject: results.Subject{Workload: "counter", Strategy: name, Hazard: history.Reconnect}, Result: checker.Result{Verdict: verdict},
+				})
+			}
+		}, "function", nil},
+		{"the fastest outlives its lease", func(r *results.Run) { r.Cells[2].Outlived, r.Cells[2].Overlapped = 500, 400 }, "function", []string{"fencing"}},
+		{"a stall of the machine", func(r *results.Run) { r.Cells[2].Outlived, r.Cells[2].Overlapped = 3, 3 }, "lua", nil},
+		{"no hold ends in time", func(r *results.Run) {
+			for i := range r.Cells {
+				r.Cells[i].Outlived, r.Cells[i].Successes = 12, 0
+			}
+		}, "", []string{"No strategy is ranked at this lease", "fencing"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			run := reporttest.Run(reporttest.Rivals(), reporttest.Load(64))
@@ -116,5 +134,29 @@ func TestInjectedHazardIsPricedAgainstPlainLoad(t *testing.T) {
 	a := analysis.Of(run)[0]
 	if e := a.Injected[0].Entries[0]; len(a.Groups) != 1 || !strings.HasPrefix(e.GoodputChange, "-5") || strings.Contains(e.TailChange, "~") {
 		t.Errorf("got %q and %q", e.GoodputChange, e.TailChange)
+	}
+}
+
+func TestNoiseDoesNotChangeEitherChoice(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	twins := []reporttest.Contestant{
+		{Name: "lua", Goodput: 1, Fails: history.LostReply}, {Name: "eval", Goodput: 1, Fails: history.LostReply}, {Name: "lua-once", Goodput: 1},
+	}
+	run := reporttest.Run(twins, reporttest.Load(1))
+	const runs = 100
+	steady := 0
+	for range runs {
+		for i := range run.Cells {
+			for j := range run.Cells[i].Repeats {
+				run.Cells[i].Repeats[j].Goodput = math.Exp(0.2 * random.NormFloat64())
+			}
+			run.Cells[i].Derive()
+		}
+		if r := analysis.Of(run)[0].Recommendation; r.Strategy == "lua" && r.WithRetries == "lua-once" {
+			steady++
+		}
+	}
+	if steady < runs*0.95 {
+		t.Errorf("the advice was the same in %d runs of %d", steady, runs)
 	}
 }

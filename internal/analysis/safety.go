@@ -31,6 +31,7 @@ const (
 type Safety struct {
 	Strategy results.Strategy
 	Level    Level
+	Caveats  []results.Caveat
 	// Findings has one entry for each hazard that the strategy faced, in the order of history.Hazards.
 	Findings []results.Finding
 }
@@ -61,6 +62,21 @@ func (s *Safety) Label() string {
 	return string(s.Level)
 }
 
+// Breaks lists the violations that stand by themselves.
+func (s *Safety) Breaks() []results.Finding {
+	return lo.Filter(s.Findings, func(f results.Finding, _ int) bool { return f.Verdict == checker.Violation && !s.Implied(f) })
+}
+
+// Tried gives the most scenarios that any hazard was explored in, and the schedules of all hazards.
+func (s *Safety) Tried() (scenarios, schedules int) {
+	for _, f := range s.Findings {
+		if f.Explored() && !f.Exploration.Inherited {
+			scenarios, schedules = max(scenarios, f.Exploration.Scenarios), schedules+f.Exploration.Schedules
+		}
+	}
+	return scenarios, schedules
+}
+
 func (s *Safety) level() Level {
 	level, explored := Untested, 0
 	for _, hazard := range history.Essential() {
@@ -86,10 +102,14 @@ func (s *Safety) level() Level {
 func Safeties(run *results.Run) []*Safety {
 	return lo.Map(lo.PartitionBy(run.Findings(), results.Finding.Name), func(findings []results.Finding, _ int) *Safety {
 		row := &Safety{Strategy: run.Strategy(findings[0].Subject), Findings: findings}
+		row.Caveats = lo.Filter(run.Caveats, func(c results.Caveat, _ int) bool { return c.Name() == findings[0].Name() })
 		row.Level = row.level()
 		return row
 	})
 }
+
+// Name is the strategy's full name: "lock/lua".
+func (s *Safety) Name() string { return s.Findings[0].Name() }
 
 // Skipped reports whether nothing at all ran.
 func (s *Safety) Skipped() bool { return len(s.With(checker.Skipped)) == len(s.Findings) }

@@ -1,6 +1,7 @@
 package analysis_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,6 +41,7 @@ func TestStandingAndSafety(t *testing.T) {
 	wrongAndErring.Verdict = violation
 	struck := loaded(history.LostReply, undecided)
 	struck.Errors = map[string]int64{"connection": 9}
+	leak := []results.Caveat{{Workload: "lock", Strategy: "mine", Kind: results.CaveatLeak}}
 	essential := history.Essential()
 	cells := func(list ...results.Cell) []results.Cell { return list }
 
@@ -66,6 +68,8 @@ func TestStandingAndSafety(t *testing.T) {
 		{"errors beside an expected violation", nil, results.Run{Cells: cells(wrongAndErring)}, undecided, "9 READONLY", "unsafe"},
 		{"load skipped", essential, results.Run{Cells: cells(loaded(history.Contention, skipped)), Explorations: explored(pass, pass, pass)}, pass, "", "safe"},
 		{"everything skipped", essential, results.Run{Explorations: explored(skipped, skipped)}, undecided, "everything was skipped", "skipped"},
+		{"a caveat", essential, results.Run{Cells: cells(passing), Caveats: leak}, pass, "", "no violation under load"},
+		{"a caveat in a strict run", essential, results.Run{Cells: cells(passing), Caveats: leak, Strict: true}, violation, "lock/mine has a caveat (leak)", "no violation under load"},
 		{"stopped", essential, results.Run{Cells: cells(passing), Stopped: "the server died"}, undecided, "the server died", "no violation under load"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -74,7 +78,7 @@ func TestStandingAndSafety(t *testing.T) {
 			if standing.Verdict != c.want {
 				t.Errorf("got %+v, want %s", standing, c.want)
 			}
-			reporttest.MustContain(t, strings.Join(append(standing.Broken, standing.Undecided...), " "), c.reason)
+			reporttest.MustContain(t, strings.Join(slices.Concat(standing.Broken, standing.Undecided, standing.Caveats), " "), c.reason)
 			if got := analysis.Of(&c.run)[0].Matrix[0].Label(); got != c.label {
 				t.Errorf("labelled %q, want %q", got, c.label)
 			}

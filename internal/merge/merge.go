@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -35,6 +34,7 @@ func Shards(parts []Part) (*results.Run, error) {
 	}
 	merged := *parts[0].Run
 	merged.Shard, merged.Merged, merged.Stopped = nil, len(parts), ""
+	merged.Strategies = slices.Clone(merged.Strategies)
 	merged.Command = WithoutFlags(merged.Command, "--shard", "--out", "--start-at")
 	var cells []results.Cell
 	var explorations []results.Exploration
@@ -49,6 +49,10 @@ func Shards(parts []Part) (*results.Run, error) {
 		merged.ShardsApart = merged.ShardsApart || slices.ContainsFunc(parts, func(other Part) bool {
 			return other.StartedAt.After(part.StartedAt.Add(part.Time.Total))
 		})
+		merged.Strict, merged.Caveats = merged.Strict || part.Strict, lo.Union(merged.Caveats, part.Caveats)
+		for i, s := range merged.Strategies {
+			merged.Strategies[i].JudgedBy = lo.Union(s.JudgedBy, part.Strategy(results.Subject{Workload: s.Workload, Strategy: s.Name}).JudgedBy)
+		}
 		merged.Bounds = cmp.Or(merged.Bounds, part.Bounds)
 		cells = append(cells, lo.Map(part.Cells, part.relocateCell)...)
 		explorations = append(explorations, lo.Map(part.Explorations, part.relocateExploration)...)
@@ -129,9 +133,8 @@ func (p Part) matches(other Part) error {
 		}
 	}
 	for _, s := range p.Strategies {
-		if slices.ContainsFunc(other.Strategies, func(t results.Strategy) bool {
-			return s.Workload == t.Workload && s.Name == t.Name && !reflect.DeepEqual(s, t)
-		}) {
+		t, found := lo.Find(other.Strategies, func(t results.Strategy) bool { return s.Workload == t.Workload && s.Name == t.Name })
+		if found && (!slices.Equal(s.Code, t.Code) || !slices.Equal(s.Claims, t.Claims)) {
 			return fmt.Errorf("the code or the claims of %s/%s differ", s.Workload, s.Name)
 		}
 	}

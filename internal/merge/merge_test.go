@@ -129,3 +129,14 @@ func TestMergeRefuses(t *testing.T) {
 }
 
 const pass, violation, undecided = checker.Pass, checker.Violation, checker.Undecided
+
+func TestMergeKeepsEveryCaveatOnce(t *testing.T) {
+	parts := shards()
+	leak := results.Caveat{Workload: "counter", Strategy: "lua", Kind: results.CaveatLeak}
+	parts[1].Caveats, parts[2].Caveats, parts[2].Strict = []results.Caveat{leak}, []results.Caveat{leak}, true
+	parts[1].Strategies[0].JudgedBy = []string{"As measured."}
+	merged := join(t, parts)
+	if len(merged.Caveats) != 1 || len(merged.Strategies[0].JudgedBy) != 1 || merged.Standing().Verdict != violation {
+		t.Errorf("caveats %v, judged by %q, %+v", merged.Caveats, merged.Strategies[0].JudgedBy, merged.Standing())
+	}
+}

@@ -120,3 +120,17 @@ func (c Contestant) explore(hazard history.Hazard) results.Exploration {
 	}
 	return e
 }
+
+// Diagnosed is one strategy, "mine", which breaks its claim to survive expiry, with all that a survey and a diagnosis add.
+// The text goes wherever a recipe's own could appear.
+func Diagnosed(text string) *results.Run {
+	run := Run([]Contestant{{Name: "mine", Fails: history.Expiry}})
+	run.Strategies[0].Claims, run.Strategies[0].JudgedBy = history.Essential(), []string{"Its lease is 30s, as measured. " + text}
+	run.Caveats = []results.Caveat{{Workload: "counter", Strategy: "mine", Kind: results.CaveatLeak, Text: "Its key never expires. " + text}}
+	run.Explorations[0].Scenarios, run.Explorations[0].Sampled = 140, true
+	run.Explorations[1].NotApplicable, run.Explorations[1].Inherited = true, true
+	failed := &run.Explorations[2]
+	failed.Diagnosis = &results.Diagnosis{Cause: "The lease ended before GET. " + text, Hint: "Set the option renew.", Survivor: "lua"}
+	failed.Transcript.Events[1].Harmful, failed.Transcript.Events[1].Change = true, "{key}: 1 → missing "+text
+	return run
+}

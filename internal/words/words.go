@@ -121,3 +121,6 @@ func Tally(counts map[string]int64) string {
 	}
 	return strings.Join(parts, ", ")
 }
+
+// Brief is Duration without the space before the unit, for which tables have no room.
+func Brief(d time.Duration) string { return strings.ReplaceAll(Duration(d), " ", "") }

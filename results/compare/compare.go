@@ -8,6 +8,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/atombench/atombench/internal/analysis"
 	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
 )
@@ -33,6 +34,7 @@ const (
 	KindRoundTrips Kind = "round-trips"
 	KindGoodput    Kind = "goodput"
 	KindP99        Kind = "p99"
+	KindCaveat     Kind = "caveat"
 )
 
 // Finding is one regression.
@@ -42,6 +44,9 @@ type Finding struct {
 	Setting *results.Setting `json:"setting,omitempty"`
 	Kind    Kind             `json:"kind"`
 	Message string           `json:"message"`
+	// Transcript and Diagnosis are the new run's, where a schedule shows the regression.
+	Transcript *results.Transcript `json:"transcript,omitempty"`
+	Diagnosis  *results.Diagnosis  `json:"diagnosis,omitempty"`
 }
 
 // Report is the comparison of two runs.
@@ -62,6 +67,10 @@ type Report struct {
 	Cells []Cell `json:"cells"`
 	// Verdicts counts the cells and explorations whose verdicts were compared.
 	Verdicts int `json:"verdicts_compared"`
+	// Folder is the new run's, which printed commands need.
+	Folder string `json:"-"`
+	// failures show the verdicts that broke.
+	failures []analysis.Failure
 }
 
 // comparison is a report in the making.
@@ -89,6 +98,8 @@ func Runs(before, after *results.Run, maxSlowdown float64) (*Report, error) {
 	c.noteContradictions("old", before)
 	c.noteContradictions("new", after)
 	c.judgeSpeeds(c.judgeVerdicts())
+	c.judgeTerms()
+	c.gatherEvidence()
 	switch {
 	case len(c.Regressions) > 0:
 		c.Verdict = Regression
@@ -130,7 +141,7 @@ func compatible(before, after *results.Run) error {
 }
 
 func workloads(run *results.Run) []string {
-	return lo.UniqMap(run.Findings(), func(f results.Finding, _ int) string { return f.Workload })
+	return lo.Uniq(lo.Map(run.Findings(), func(f results.Finding, _ int) string { return f.Workload }))
 }
 
 func (c *comparison) noteCircumstances() {
@@ -142,6 +153,9 @@ func (c *comparison) noteCircumstances() {
 	}
 	if was, is := c.before.Bounds, c.after.Bounds; was != nil && is != nil && was.Preemptions != is.Preemptions {
 		c.note("Exploration allowed %s, then %d, which can change a verdict by itself.", words.Plural(was.Preemptions, "preemption"), is.Preemptions)
+	}
+	if was, is := c.before.Bounds, c.after.Bounds; was != nil && is != nil && was.Depth != is.Depth {
+		c.note("Exploration went to depth %d, then %d, which can change a verdict by itself.", was.Depth, is.Depth)
 	}
 	if c.before.Stopped != "" {
 		c.undecided("The old run stopped early, so it is no full baseline: %s.", c.before.Stopped)
@@ -173,5 +187,5 @@ func (p place) String() string {
 }
 
 func (c *comparison) regress(at place, kind Kind, what string) {
-	c.Regressions = append(c.Regressions, Finding{at.Subject, at.setting, kind, fmt.Sprintf("%s: %s", at, what)})
+	c.Regressions = append(c.Regressions, Finding{Subject: at.Subject, Setting: at.setting, Kind: kind, Message: fmt.Sprintf("%s: %s", at, what)})
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/reporttest"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/results/compare"
 )
@@ -122,6 +123,15 @@ func TestGate(t *testing.T) {
 		{"a violation is no longer the fault of an unclaimed hazard", func(a, b run) {
 			a.Cells[lua].Verdict, a.Cells[lua].ChargedTo, b.Cells[lua].Verdict = checker.Violation, history.ClockSkew, checker.Violation
 		}, "verdict"},
+		{"a new caveat", func(_, r run) { r.Caveats = reporttest.Diagnosed("").Caveats }, pass},
+		{"a new caveat in a strict run", func(_, r run) { r.Caveats, r.Strict = reporttest.Diagnosed("").Caveats, true }, "caveat"},
+		{"an old caveat in a strict run", func(a, b run) {
+			a.Caveats, b.Caveats, b.Strict = reporttest.Diagnosed("a").Caveats, reporttest.Diagnosed("b").Caveats, true
+		}, pass},
+		{"holders now outlive the lease", func(_, r run) { r.Cells[lua].Outlived, r.Cells[lua].Overlapped = 900, 800 }, "verdict"},
+		{"a hazard that the old run did not know", func(r, _ run) {
+			r.Explorations = slices.DeleteFunc(r.Explorations, func(e results.Exploration) bool { return e.Hazard == history.LostReply })
+		}, pass},
 		{"a cell vanished", func(_, r run) { r.Cells = r.Cells[:1] }, "vanished"},
 		{"a cell is now skipped", func(_, r run) { r.Cells[lua].Verdict = checker.Skipped }, "vanished"},
 		{"an exploration vanished", func(_, r run) { r.Explorations = r.Explorations[1:] }, "vanished"},
@@ -252,5 +262,26 @@ func TestEveryFormatNamesTheRegression(t *testing.T) {
 		if !strings.Contains(text, "a slowdown of 100%") || strings.Contains(text, "\x1b") || json.Valid([]byte(text)) != (name == "json") {
 			t.Errorf("%s:\n%s", name, &out)
 		}
+	}
+}
+
+func TestSlowdownOnAFasterMachineShowsTheAdjustedFigure(t *testing.T) {
+	before, after := baseline(), baseline()
+	slow(after, 0.8, 1, 0.4)
+	report := gate(t, before, after)
+	if g := report.Cells[lua].Goodput; g.New < g.Old || math.Abs(g.Adjusted-g.Old/2) > 1 {
+		t.Fatalf("got %+v", g)
+	}
+	reporttest.MustContain(t, report.Regressions[0].Message, "which is "+words.Number(report.Cells[lua].Goodput.Adjusted)+" once adjusted")
+}
+
+func TestBrokenVerdictComesWithItsTranscript(t *testing.T) {
+	report := gate(t, reporttest.Run([]reporttest.Contestant{{Name: "mine"}}), reporttest.Diagnosed(""))
+	for _, write := range []func(io.Writer) error{report.WriteTerminal, report.WriteMarkdown, report.WriteJSON} {
+		var out strings.Builder
+		if err := write(&out); err != nil {
+			t.Fatal(err)
+		}
+		reporttest.MustContain(t, strings.Join(strings.Fields(out.String()), " "), "GET mine", "The lease ended before GET.", "other terms", "new caveat")
 	}
 }

@@ -29,6 +29,8 @@ type Change struct {
 	// Old and New are the medians of the repeats, as measured, or else the cell's own figures.
 	Old float64 `json:"old"`
 	New float64 `json:"new"`
+	// Adjusted is what New would have been on the old run's machine. It is 0 where that was not worked out.
+	Adjusted float64 `json:"adjusted,omitempty"`
 	// Slowdown is how much longer the same work takes, after allowing for the machine: 1 is twice as long.
 	Slowdown float64 `json:"slowdown"`
 	// P is the chance that noise alone moves the measure this far in this direction.
@@ -97,16 +99,24 @@ func (c *comparison) judgeSpeed(p pair, cell *Cell) {
 	cell.Verdict = Pass
 	c.test(p, &cell.Goodput, timePerSuccess, p.goodputLeeway())
 	c.test(p, &cell.P99, tailLatency, p.tailLeeway())
+	cell.Goodput.Adjusted, cell.P99.Adjusted = cell.Goodput.Old/(1+cell.Goodput.Slowdown), cell.P99.Old*(1+cell.P99.Slowdown)
 	if cell.Goodput.Regressed {
 		cell.Verdict = Regression
-		c.regress(p.place(), KindGoodput, fmt.Sprintf("goodput went from %s to %s a second, a slowdown of %s after allowing for the machine.",
-			words.Number(cell.Goodput.Old), words.Number(cell.Goodput.New), words.Percent(cell.Goodput.Slowdown)))
+		c.regress(p.place(), KindGoodput, "goodput "+cell.Goodput.sentence(words.Number))
 	}
 	if cell.P99.Regressed {
 		cell.Verdict = Regression
-		c.regress(p.place(), KindP99, fmt.Sprintf("p99 went from %s to %s, a slowdown of %s after allowing for the machine.",
-			nanoseconds(cell.P99.Old), nanoseconds(cell.P99.New), words.Percent(cell.P99.Slowdown)))
+		c.regress(p.place(), KindP99, "p99 "+cell.P99.sentence(nanoseconds))
 	}
+}
+
+// sentence gives the adjusted figure beside the measured one, where they differ, since the slowdown follows from it.
+func (c Change) sentence(format func(float64) string) string {
+	var adjusted string
+	if format(c.Adjusted) != format(c.New) {
+		adjusted = ", which is " + format(c.Adjusted) + " once adjusted to the old run's machine"
+	}
+	return fmt.Sprintf("went from %s to %s%s: a slowdown of %s.", format(c.Old), format(c.New), adjusted, words.Percent(c.Slowdown))
 }
 
 // test judges a measure as a cost that has been freed of the machine's part.

@@ -1,8 +1,9 @@
 package compare
 
 import (
-	"fmt"
 	"slices"
+
+	"github.com/samber/lo"
 
 	"github.com/atombench/atombench/internal/analysis"
 	"github.com/atombench/atombench/internal/words"
@@ -45,8 +46,8 @@ func (c *comparison) judgeStated(p pair, cell *Cell) {
 		}
 		if was > 0 && slowdown > c.MaxSlowdown {
 			cell.Verdict, *figure.change = Regression, Change{Old: was, New: is, Slowdown: slowdown, P: 1, Regressed: true}
-			c.regress(p.place(), figure.kind, fmt.Sprintf("%s as stated went from %s to %s, a slowdown of %s after allowing for the machine.",
-				figure.field, format(was), format(is), words.Percent(slowdown)))
+			figure.change.Adjusted = lo.Ternary(figure.kind == KindP99, was*(1+slowdown), was/(1+slowdown))
+			c.regress(p.place(), figure.kind, figure.field+" as stated "+figure.change.sentence(format))
 		} else if cell.Verdict == Pass {
 			cell.Verdict = Undecided
 		}

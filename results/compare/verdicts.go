@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/samber/lo"
@@ -30,6 +31,9 @@ func (c *comparison) judgeVerdicts() (passed []pair) {
 			c.undecided("%s is said to pass, but its checked_ops is 0.", at)
 		case after.Verdict == checker.Pass && !after.Measured() && before.Measured():
 			c.undecided("%s is said to pass, but its ops is 0.", at)
+		case after.Verdict == checker.Pass && before.Verdict == checker.Pass && after.Outlives() && !before.Outlives():
+			c.Verdicts++
+			c.regress(at, KindVerdict, fmt.Sprintf("%s now outlived the lease, and %s of them overlapped another.", words.Plural(after.Outlived, "hold"), words.Count(after.Overlapped)))
 		case after.Verdict == checker.Violation && (before.Verdict == checker.Pass || before.Verdict == checker.Violation):
 			c.judgeViolation(at, before, after)
 		default:

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/samber/lo"
 
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/words"
+	"github.com/atombench/atombench/results/internal/evidence"
 	"github.com/atombench/atombench/results/internal/layout"
 )
 
@@ -27,6 +27,7 @@ func (r *Report) WriteTerminal(w io.Writer) error {
 	doc := layout.Terminal(w)
 	r.speeds(doc)
 	r.notes(doc)
+	r.evidence(doc)
 	r.answer(doc)
 	return doc.Flush()
 }
@@ -35,6 +36,7 @@ func (r *Report) WriteTerminal(w io.Writer) error {
 func (r *Report) WriteMarkdown(w io.Writer) error {
 	doc := layout.Markdown(w)
 	r.answer(doc)
+	r.evidence(doc)
 	r.speeds(doc)
 	r.notes(doc)
 	return doc.Flush()
@@ -49,6 +51,12 @@ func (r *Report) answer(doc layout.Document) {
 	doc.List(append(sentences, r.Undecided...))
 	judged := slices.DeleteFunc(slices.Clone(r.Cells), func(c Cell) bool { return c.Verdict == Undecided })
 	doc.Paragraph(fmt.Sprintf("Compared %s, and the speed of %s that passed in both runs.", words.Plural(r.Verdicts, "verdict"), words.Plural(len(judged), "cell")))
+}
+
+func (r *Report) evidence(doc layout.Document) {
+	for _, f := range r.failures {
+		evidence.Failure(doc, f, r.Folder)
+	}
 }
 
 func (r *Report) notes(doc layout.Document) {
@@ -67,10 +75,10 @@ func (r *Report) speeds(doc layout.Document) {
 		doc.Heading(3, cells[0].caption())
 		doc.Table(layout.Table{Rows: lo.Map(cells, func(c Cell, _ int) []layout.Cell { return c.row() }), Columns: slices.Concat(
 			layout.Columns(layout.Words, "strategy"),
-			layout.Columns(layout.Figures, "old/s", "new/s", "slowdown", "old p99", "new p99", "slowdown", "trips"),
+			layout.Columns(layout.Figures, "old/s", "new/s", "adj./s", "slower", "old p99", "new p99", "adj.", "slower", "trips"),
 			layout.Columns(layout.Words, "speed"))})
 	}
-	legend := fmt.Sprintf("Goodput and p99 are medians as measured. A slowdown allows for the machine, and fails the gate when it is both significant and over %s; ~ is no significant change.",
+	legend := fmt.Sprintf("Old and new are medians as measured, and adj. is the new one adjusted to the old run's machine. Slower sets that against the old, and fails the gate when it is both significant and over %s; ~ is no significant change.",
 		words.Percent(r.MaxSlowdown))
 	if r.MachineSpeed > 0 {
 		legend += fmt.Sprintf(" By the calibration load, the new run's machine had %s of the old one's speed.", words.Percent(r.MachineSpeed))
@@ -96,8 +104,8 @@ func (c Cell) row() []layout.Cell {
 		Undecided:  {Text: "undecided", Tone: layout.Doubtful},
 	}[c.Verdict]
 	return append(layout.Cells(c.Name(),
-		words.Number(c.Goodput.Old), words.Number(c.Goodput.New), c.label(c.Goodput),
-		nanoseconds(c.P99.Old), nanoseconds(c.P99.New), c.label(c.P99), trips), verdict)
+		words.Number(c.Goodput.Old), words.Number(c.Goodput.New), lo.Ternary(c.Goodput.Adjusted > 0, words.Number(c.Goodput.Adjusted), ""), c.label(c.Goodput),
+		nanoseconds(c.P99.Old), nanoseconds(c.P99.New), nanoseconds(c.P99.Adjusted), c.label(c.P99), trips), verdict)
 }
 
 func (c Cell) label(change Change) string {
@@ -115,5 +123,5 @@ func nanoseconds(ns float64) string {
 	if ns == 0 {
 		return ""
 	}
-	return strings.ReplaceAll(words.Duration(time.Duration(ns)), " ", "")
+	return words.Brief(time.Duration(ns))
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/analysis"
 	"github.com/atombench/atombench/internal/words"
@@ -20,21 +21,15 @@ import (
 // field is one column of one row.
 type field struct{ name, value string }
 
-// WriteCSV writes a row for each cell, which ends with its strategy's row of
+// WriteCSV writes a row for each cell, with its strategy's row of
 // the safety matrix. A run without cells gets a row for each exploration.
 func WriteCSV(w io.Writer, run *results.Run) error {
-	header, rows := explorationFields(&results.Exploration{}), [][]field{}
-	if len(run.Cells) == 0 {
-		for i := range run.Explorations {
-			rows = append(rows, explorationFields(&run.Explorations[i]))
-		}
-	} else {
-		safeties := lo.KeyBy(analysis.Safeties(run), func(s *analysis.Safety) string { return s.Findings[0].Name() })
-		for i, cell := range run.Cells {
-			rows = append(rows, cellFields(&run.Cells[i], safeties[cell.Name()]))
-		}
-		header = rows[0]
+	safeties := lo.KeyBy(analysis.Safeties(run), (*analysis.Safety).Name)
+	rows := lo.Map(run.Cells, func(cell results.Cell, _ int) []field { return cellFields(&cell, safeties[cell.Name()]) })
+	if len(rows) == 0 {
+		rows = lo.Map(run.Explorations, func(e results.Exploration, _ int) []field { return explorationFields(&e, safeties[e.Name()]) })
 	}
+	header := lo.FirstOr(rows, explorationFields(&results.Exploration{}, &analysis.Safety{}))
 	records := make([][]string, 1+len(rows))
 	for i, column := range header {
 		records[0] = append(records[0], column.name)
@@ -49,9 +44,20 @@ func subjectFields(s results.Subject) []field {
 	return []field{plain("workload", s.Workload), plain("strategy", s.Strategy), plain("hazard", s.Hazard)}
 }
 
-func explorationFields(e *results.Exploration) []field {
-	return append(subjectFields(e.Subject),
+func explorationFields(e *results.Exploration, safety *analysis.Safety) []field {
+	diagnosis := lo.FromPtr(e.Diagnosis)
+	fields := append(subjectFields(e.Subject),
 		plain("verdict", e.Verdict), whole("schedules", e.Schedules), plain("harm", e.Harm), plain("explanation", e.Explanation))
+	fields = append(fields, known(e.Scenarios > 0, whole("scenarios", e.Scenarios))...)
+	fields = append(fields, truth("sampled", e.Sampled), truth("not_applicable", e.NotApplicable),
+		plain("cause", diagnosis.Cause), plain("hint", diagnosis.Hint), plain("survivor", diagnosis.Survivor), truth("one_at_a_time", diagnosis.OneAtATime))
+	return append(fields, termFields(safety)...)
+}
+
+// termFields say what the strategy was judged by, and what its limits are.
+func termFields(safety *analysis.Safety) []field {
+	caveats := lo.Map(safety.Caveats, func(c results.Caveat, _ int) string { return string(c.Kind) + ": " + c.Text })
+	return []field{plain("judged_by", strings.Join(safety.Strategy.JudgedBy, " ")), plain("caveats", strings.Join(caveats, " "))}
 }
 
 func cellFields(c *results.Cell, safety *analysis.Safety) []field {
@@ -60,12 +66,17 @@ func cellFields(c *results.Cell, safety *analysis.Safety) []field {
 		plain("distribution", c.Distribution), decimal("reads", c.Reads), whole("lease_ns", c.Lease), whole("hold_ns", c.Hold),
 		whole("limit", c.Limit), whole("window_ns", c.Window), decimal("hazard_rate", c.HazardRate))
 	fields = append(fields, known(c.Measured(), measuredFields(c)...)...)
+	label := safety.Label()
+	if c.Outlives() && c.Verdict == checker.Pass {
+		label = (&analysis.Entry{Cell: c, Safety: safety}).Label()
+	}
 	fields = append(fields, plain("harm", c.Harm), plain("damage", prose.Damage(c.Damage)),
-		plain("explanation", c.Explanation), plain("charged_to", c.ChargedTo), plain("safety", safety.Label()))
+		plain("explanation", c.Explanation), plain("charged_to", c.ChargedTo), plain("safety", label))
 	for _, hazard := range history.Hazards() {
 		fields = append(fields, plain("under_"+strings.ReplaceAll(string(hazard), "-", "_"), safety.Under(hazard).Verdict))
 	}
-	return fields
+	fields = append(fields, known(c.Waited(), whole("outlived", c.Outlived), whole("overlapped", c.Overlapped))...)
+	return append(fields, termFields(safety)...)
 }
 
 func measuredFields(c *results.Cell) []field {
@@ -83,7 +94,7 @@ func measuredFields(c *results.Cell) []field {
 		decimal("commands_per_op", c.CommandsPerOp), decimal("bytes_per_op", c.BytesPerOp), whole("client_cpu_per_op_ns", c.ClientCPUPerOp))...)
 	fields = append(fields, known(c.ServerCPUPerOp > 0, whole("server_cpu_per_op_ns", c.ServerCPUPerOp))...)
 	fields = append(fields, known(c.Wait != nil, whole("wait_p50_ns", wait.P50), whole("wait_p99_ns", wait.P99), decimal("fairness", c.Fairness))...)
-	fields = append(fields, known(c.RateHeld != nil, field{"rate_held", strconv.FormatBool(lo.FromPtr(c.RateHeld))})...)
+	fields = append(fields, known(c.RateHeld != nil, truth("rate_held", lo.FromPtr(c.RateHeld)))...)
 	return append(fields, plain("limited_by", c.LimitedBy))
 }
 
@@ -113,3 +124,5 @@ func whole[N ~int | ~int64](name string, value N) field {
 func decimal(name string, value float64) field {
 	return field{name, strconv.FormatFloat(value, 'f', -1, 64)}
 }
+
+func truth(name string, value bool) field { return field{name, strconv.FormatBool(value)} }

@@ -146,3 +146,11 @@ func TestHDRLogReadsBack(t *testing.T) {
 		t.Errorf("got %q", tags)
 	}
 }
+
+func TestCaveatsAndDiagnosesAreExported(t *testing.T) {
+	run := reporttest.Diagnosed("")
+	reporttest.MustContain(t, written(t, export.WriteCSV, run).String(), ",140,true,false,", "The lease ended before GET.", "Its lease is 30s", "leak: Its key never expires.")
+	reporttest.MustContain(t, written(t, export.WriteJUnit, run).String(), `failures="1"`, "not applicable", "this does the harm", "counter/lua", `<skipped message="counter/mine (leak)`)
+	run.Strict = true
+	reporttest.MustContain(t, written(t, export.WriteJUnit, run).String(), `failures="2"`, `<failure message="counter/mine (leak)`)
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/results/internal/prose"
 )
 
 type junitReport struct {
@@ -41,6 +42,7 @@ type junitCase struct {
 	Failure *junitMessage `xml:"failure"`
 	Error   *junitMessage `xml:"error"`
 	Skipped *junitMessage `xml:"skipped"`
+	Output  string        `xml:"system-out,omitempty"`
 }
 
 type junitMessage struct {
@@ -61,7 +63,16 @@ func WriteJUnit(w io.Writer, run *results.Run) error {
 		report.add(cell.Workload, c)
 	}
 	for _, e := range run.Explorations {
-		report.add(e.Workload, newCase(e.Subject, "exploration", e.Result, run.Claims(e.Subject), schedule(e.Transcript)))
+		f := results.Finding{Subject: e.Subject, Exploration: &e}
+		detail := lo.Compact(slices.Concat(prose.Schedule(e.Transcript), prose.Why(f), []string{prose.Survivor(f)}))
+		c := newCase(e.Subject, "exploration", e.Result, run.Claims(e.Subject), detail)
+		if e.NotApplicable && e.Verdict == checker.Pass {
+			c.Output = "not applicable: the hazard had nowhere to strike"
+		}
+		report.add(e.Workload, c)
+	}
+	for _, alike := range lo.PartitionBy(run.Caveats, func(c results.Caveat) string { return c.Name() + " " + string(c.Kind) }) {
+		report.add(alike[0].Workload, caveatCase(alike, run.Strict))
 	}
 	// A run can be undecided with no case to show for it, as when it stopped early.
 	if standing := run.Standing(); standing.Verdict == checker.Undecided && report.Errors == 0 {
@@ -97,6 +108,19 @@ func newCase(subject results.Subject, how string, result checker.Result, binding
 	return c
 }
 
+// caveatCase is for one strategy's caveats of one kind, which fail only a strict run.
+func caveatCase(caveats []results.Caveat, strict bool) junitCase {
+	first := caveats[0]
+	c := junitCase{Class: words.Printable(first.Workload + "." + first.Strategy), Name: words.Printable(fmt.Sprintf("%s has no caveat (%s)", first.Name(), first.Kind))}
+	message := &junitMessage{Message: words.Printable(strings.Join(prose.Caveats(caveats), " "))}
+	if strict {
+		c.Failure = message
+	} else {
+		c.Skipped = message
+	}
+	return c
+}
+
 func (r *junitReport) add(suite string, c junitCase) {
 	suite = words.Printable(suite)
 	i := slices.IndexFunc(r.Suites, func(s *junitSuite) bool { return s.Name == suite })
@@ -123,17 +147,4 @@ func (t *junitTally) count(c junitCase) {
 
 func clash(c *checker.Counterexample) []string {
 	return lo.Map(lo.FromPtr(c).Ops, func(op checker.Shown, _ int) string { return op.String() })
-}
-
-func schedule(t *results.Transcript) (lines []string) {
-	if t != nil {
-		for _, event := range t.Events {
-			line := event.String()
-			if event.Client != results.Everyone {
-				line = t.Clients[event.Client] + ": " + line
-			}
-			lines = append(lines, line)
-		}
-	}
-	return lines
 }

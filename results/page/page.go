@@ -13,6 +13,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/analysis"
 	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/results/internal/prose"
@@ -34,7 +35,7 @@ var functions = template.FuncMap{
 	"quote":     shellescape.Quote,
 	"method":    prose.Method,
 	"notTested": prose.NotTested,
-	"notes":     prose.Notes,
+	"notes":     func(g *analysis.Group) []string { return append(prose.Ties(g), prose.Notes(g)...) },
 	"essential": history.Essential,
 }
 

@@ -19,27 +19,31 @@ import (
 	"github.com/atombench/atombench/results/internal/prose"
 )
 
-// load shows the speeds at each setting. A sweep shows the costs of its last setting only.
-func (r report) load(a *analysis.Analysis) {
+// load shows the speeds at each setting. What does not depend on the setting is shown with the last.
+func (r *report) load(a *analysis.Analysis) {
 	for i, g := range a.Groups {
-		r.Heading(3, caption(a, g))
-		r.Table(speedTable(g))
-		r.List(prose.Notes(g))
-		if i == len(a.Groups)-1 {
+		last := i == len(a.Groups)-1
+		r.Heading(3, a.Workload.Name+": "+caption(a, g))
+		if r.detail == short {
+			r.Table(r.shortTable(g, last))
+			r.List(prose.Notes(g))
+			continue
+		}
+		r.Table(r.speedTable(g))
+		r.List(append(prose.Ties(g), prose.Notes(g)...))
+		if last {
 			r.costs(g)
 		}
 	}
-	if len(a.Groups) > 1 {
-		r.Heading(3, "The winner at each setting")
+	if len(a.Groups) > 1 && r.detail > short {
+		r.Heading(3, "The fastest at each setting")
 		r.Table(winnerTable(a))
 	}
 	for _, g := range a.Injected {
-		r.Heading(3, fmt.Sprintf("With %s injected: %s", g.Hazard, caption(a, g)))
+		r.Heading(3, fmt.Sprintf("%s with %s injected: %s", a.Workload.Name, g.Hazard, caption(a, g)))
 		r.Table(injectedTable(g))
 		r.List(prose.Notes(g))
-	}
-	if len(a.Injected) > 0 {
-		r.legend("A change is from the same load without the hazard; ~ marks one that may be noise.")
+		r.explain("A change is from the same load without the hazard; ~ marks one that may be noise.")
 	}
 }
 
@@ -59,15 +63,50 @@ func columns(figures ...string) []layout.Column {
 	return append(layout.Columns(layout.Words, "strategy"), layout.Columns(layout.Figures, figures...)...)
 }
 
-func speedTable(g *analysis.Group) layout.Table {
-	table := layout.Table{Columns: append(columns("goodput", "±", "p50", "p99", "p99.9", "max", "trips", "retries"), layout.Column{Title: "verdict"})}
+// speedColumns starts a table of speeds, and explains it.
+func (r *report) speedColumns(g *analysis.Group, latencies ...string) []layout.Column {
+	r.explain("Goodput is useful work, ± its noise, and trips the round trips of an operation.")
+	if slices.ContainsFunc(g.Entries, (*analysis.Entry).Waited) {
+		latencies[0] = "wait " + latencies[0]
+		r.explain("Latency after \"wait\" runs from a client's first try until it holds.")
+	}
+	if slices.ContainsFunc(g.Entries, func(e *analysis.Entry) bool {
+		return e.Safety.Level == analysis.Safe || e.Safety.Level == analysis.Unsafe
+	}) && len(r.run.Explorations) > 0 {
+		r.explain("Safe means that no schedule or load broke it under " + words.Choice(history.Essential()) + ".")
+	}
+	return columns(slices.Concat([]string{"goodput", "±"}, latencies, []string{"trips"})...)
+}
+
+// shortTable leaves out the strategies that were skipped, which are listed as not tested.
+func (r *report) shortTable(g *analysis.Group, withBreaks bool) layout.Table {
+	table := layout.Table{Columns: append(r.speedColumns(g, "p50", "p99"), layout.Columns(layout.Words, "verdict", "what breaks it")...)}
+	for _, e := range g.Where(func(e *analysis.Entry) bool { return e.Verdict != checker.Skipped || !e.Safety.Skipped() }) {
+		verdict := layout.Cell{Text: e.Label(), Tone: verdictCell(g, e).Tone}
+		if fastest(g, e) {
+			verdict.Text += " *"
+			r.explain("* marks the fastest, and whatever ties with it.")
+		}
+		cells := row(e, words.Number(e.Goodput), spread(e.Figures), latency(e.Headline().P50), latency(e.Headline().P99), known(e.RoundTripsPerOp > 0, perOp(e.RoundTripsPerOp)))
+		table.Rows = append(table.Rows, append(cells, verdict, layout.Cell{Text: known(withBreaks, r.breaks(e))}))
+	}
+	return table
+}
+
+func (r *report) speedTable(g *analysis.Group) layout.Table {
+	table := layout.Table{Columns: append(r.speedColumns(g, "p50", "p99", "p99.9", "max"), layout.Column{Title: "retries", Kind: layout.Figures}, layout.Column{Title: "verdict"})}
 	for _, e := range g.Entries {
-		cells := row(e, words.Number(e.Goodput), spread(e.Figures),
-			latency(e.Latency.P50), latency(e.Latency.P99), latency(e.Latency.P999), latency(e.Latency.Max),
+		felt := e.Headline()
+		cells := row(e, words.Number(e.Goodput), spread(e.Figures), latency(felt.P50), latency(felt.P99), latency(felt.P999), latency(felt.Max),
 			known(e.RoundTripsPerOp > 0, perOp(e.RoundTripsPerOp)), known(e.Counted(), perOp(e.RetriesPerOp)))
 		table.Rows = append(table.Rows, append(cells, verdictCell(g, e)))
 	}
 	return table
+}
+
+// fastest reports whether a safe strategy leads its rivals, or ties for the lead.
+func fastest(g *analysis.Group, e *analysis.Entry) bool {
+	return e.Front && e.Safety.Level == analysis.Safe && g.RepeatsNeeded == 0 && len(g.Entries) > 1 && g.Entries[1].Contender
 }
 
 func verdictCell(g *analysis.Group, e *analysis.Entry) layout.Cell {
@@ -78,16 +117,19 @@ func verdictCell(g *analysis.Group, e *analysis.Entry) layout.Cell {
 	case e.Verdict != checker.Pass:
 	case e.Safety.Level == analysis.Unsafe:
 		failed := slices.DeleteFunc(history.Essential(), func(h history.Hazard) bool { return e.Safety.Under(h).Verdict != checker.Violation })
+		if e.Safety.Under(history.Contention).OneAtATime() {
+			return layout.Cell{Text: "unsafe, with no race", Tone: layout.Bad}
+		}
 		if failed[0] == history.Contention {
 			failed = failed[:1] // which brings the others with it
 		}
 		cell = layout.Cell{Text: "unsafe: " + strings.ReplaceAll(words.List(failed), " and", ","), Tone: layout.Bad}
+	case e.Outlives():
+		cell.Tone = layout.Bad
 	case e.Safety.Level != analysis.Safe:
 		cell.Tone = layout.Neutral
-	case e.Front && len(g.TiedForFastest()) > 0:
-		cell.Text += ", tie for fastest"
-	case e.Front && g.RepeatsNeeded == 0 && len(g.Entries) > 1 && g.Entries[1].Contender:
-		cell.Text += ", fastest"
+	case fastest(g, e):
+		cell.Text += lo.Ternary(len(g.TiedForFastest()) > 0, ", tie for fastest", ", fastest")
 	}
 	return cell
 }
@@ -103,32 +145,32 @@ func violation(c *results.Cell) string {
 	return text
 }
 
-func (r report) costs(g *analysis.Group) {
+func (r *report) costs(g *analysis.Group) {
 	entries := g.Where(func(e *analysis.Entry) bool { return e.Measured() && e.Counted() })
 	if len(entries) == 0 {
 		return
 	}
 	scale, drawings := sparklines(entries)
 	table := layout.Table{Columns: append(
-		columns("tries", "gave up", "cmds", "bytes", "server", "client", "wait p99", "fair"),
+		columns("tries", "gave up", "cmds", "bytes", "server", "client", "op p99", "fair"),
 		layout.Column{Title: scale, Kind: layout.Drawing})}
 	for i, e := range entries {
 		table.Rows = append(table.Rows, row(e, perOp(e.AttemptsPerSuccess), known(e.Failed > 0, words.Count(e.Failed)), perOp(e.CommandsPerOp), fmt.Sprintf("%.0f", e.BytesPerOp),
-			latency(e.ServerCPUPerOp), duration(e.ClientCPUPerOp), latency(lo.FromPtr(e.Wait).P99), known(e.Wait != nil, fmt.Sprintf("%.2f", e.Fairness)), drawings[i]))
+			latency(e.ServerCPUPerOp), words.Brief(e.ClientCPUPerOp), known(e.Waited(), latency(e.Latency.P99)), known(e.Wait != nil, fmt.Sprintf("%.2f", e.Fairness)), drawings[i]))
 	}
 	r.Table(table)
-	r.legend("Trips (round trips), retries, commands, bytes and the CPU time of server and client are per operation; tries are per success. The last column is the latency histogram, on a log scale.")
+	r.explain("Retries, commands, bytes and the CPU time of server and client are per operation; tries are per success. Beside them is the latency histogram, on a log scale.")
 	if slices.ContainsFunc(entries, func(e *analysis.Entry) bool { return e.Wait != nil }) {
-		r.legend("The wait is for the lock. Fair is 1 when all clients get it equally often.")
+		r.explain("Op p99 is that of single operations, refused tries included. Fair is 1 when all clients hold equally often.")
 	}
 }
 
 func winnerTable(a *analysis.Analysis) layout.Table {
-	table := layout.Table{Columns: []layout.Column{{Title: "setting"}, {Title: "winner"}, {Title: "goodput", Kind: layout.Figures}, {Title: "p99", Kind: layout.Figures}, {Title: "tied with"}}}
+	table := layout.Table{Columns: []layout.Column{{Title: "setting"}, {Title: "fastest"}, {Title: "goodput", Kind: layout.Figures}, {Title: "p99", Kind: layout.Figures}, {Title: "tied with"}}}
 	for _, g := range a.Groups {
 		cells := layout.Cells(g.Along(a.Swept()), "none", "", "", "")
-		if winner := g.Winner(); winner != nil {
-			copy(cells[1:], layout.Cells(winner.Strategy, words.Number(winner.Goodput), latency(winner.Latency.P99), strings.Join(g.TiedForFastest(), ", ")))
+		if winner := g.Winner(); winner != nil && g.RepeatsNeeded == 0 {
+			copy(cells[1:], layout.Cells(winner.Strategy, words.Number(winner.Goodput), latency(winner.Headline().P99), strings.Join(g.TiedForFastest(), ", ")))
 		}
 		table.Rows = append(table.Rows, cells)
 	}
@@ -151,10 +193,7 @@ func injectedTable(g *analysis.Group) layout.Table {
 	return table
 }
 
-// duration drops the space before the unit, for which tables have no room.
-func duration(d time.Duration) string { return strings.ReplaceAll(words.Duration(d), " ", "") }
-
-func latency(d time.Duration) string { return known(d > 0, duration(d)) }
+func latency(d time.Duration) string { return known(d > 0, words.Brief(d)) }
 
 // known blanks a figure that the file does not have, which a zero would misstate.
 func known(recorded bool, figure string) string {

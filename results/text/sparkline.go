@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/atombench/atombench/internal/analysis"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
 )
 
@@ -20,9 +21,9 @@ func sparklines(entries []*analysis.Entry) (scale string, drawings []string) {
 	histograms := make([]*results.Histogram, len(entries))
 	low, high := time.Duration(math.MaxInt64), time.Duration(0)
 	for i, e := range entries {
-		if h, err := e.Latency.Histogram(); err == nil && e.Latency.Count > 0 {
+		if h, err := e.Headline().Histogram(); err == nil && e.Headline().Count > 0 {
 			histograms[i] = h
-			low, high = min(low, h.Percentile(1)), max(high, e.Latency.P999)
+			low, high = min(low, h.Percentile(1)), max(high, e.Headline().P999)
 		}
 	}
 	drawings = make([]string, len(entries))
@@ -31,7 +32,7 @@ func sparklines(entries []*analysis.Entry) (scale string, drawings []string) {
 			drawings[i] = sparkline(h.Bins(low, high, sparklineBins))
 		}
 	}
-	from, to := duration(low), duration(high)
+	from, to := words.Brief(low), words.Brief(high)
 	return from + " " + strings.Repeat("·", max(1, sparklineBins-2-len([]rune(from+to)))) + " " + to, drawings
 }
 

@@ -33,7 +33,11 @@ func (m *markdown) Heading(level int, text string) {
 	m.add(strings.Repeat("#", level) + " " + escape(text))
 }
 
-func (m *markdown) Paragraph(text string) { m.add(escapeBlock(text)) }
+func (m *markdown) Paragraph(text string) {
+	if text != "" {
+		m.add(escapeBlock(text))
+	}
+}
 
 func (m *markdown) List(items []string) {
 	m.add(lo.Map(items, func(item string, _ int) string { return "- " + escapeBlock(item) })...)

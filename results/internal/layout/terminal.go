@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -50,7 +51,11 @@ func (t *terminal) Heading(level int, text string) {
 	t.add(lines)
 }
 
-func (t *terminal) Paragraph(text string) { t.add(wrap(text, width)) }
+func (t *terminal) Paragraph(text string) {
+	if text != "" {
+		t.add(wrap(text, width))
+	}
+}
 
 func (t *terminal) List(items []string) {
 	var lines []string
@@ -74,7 +79,7 @@ func (t *terminal) Table(table Table) {
 	titles := make([]string, len(widths))
 	alignment := make(tw.Alignment, len(widths))
 	for i, column := range table.Columns {
-		titles[i], alignment[i] = strings.Join(wrap(column.Title, widths[i]), "\n"), tw.AlignLeft
+		titles[i], alignment[i] = strings.Join(wrapTitle(column.Title, widths[i]), "\n"), tw.AlignLeft
 		if column.Kind == Figures {
 			alignment[i] = tw.AlignRight
 		}
@@ -131,25 +136,29 @@ func (t *terminal) paint(text string, attribute color.Attribute) string {
 	return color.New(attribute).Sprint(text)
 }
 
-// fit gives each column its width, narrowing the widest of words until the table fits.
+// fit gives each column its width. Where the table is too wide, it first breaks
+// the titles that are wider than their cells, and then narrows the widest of words.
 func fit(table Table) []int {
 	widths := make([]int, len(table.Columns))
+	broken := make([]int, len(table.Columns))
 	floors := make([]int, len(table.Columns))
-	total := -len(gap)
 	for i, column := range table.Columns {
-		widths[i] = displayWidth(column.Title)
+		cells := 0
 		for _, row := range table.Rows {
-			widths[i] = min(width, max(widths[i], displayWidth(row[i].Text)))
+			cells = max(cells, min(width, displayWidth(row[i].Text)))
 		}
-		if floors[i] = widths[i]; column.Kind == Words {
-			floors[i] = narrowest
-			for word := range strings.FieldsSeq(column.Title) {
-				floors[i] = max(floors[i], displayWidth(word))
-			}
+		widths[i] = max(cells, min(width, displayWidth(column.Title)))
+		broken[i], floors[i] = widths[i], widths[i]
+		if column.Kind == Words {
+			longestPiece := lo.Max(lo.Map(titlePiece.FindAllString(column.Title, -1), func(piece string, _ int) int { return displayWidth(piece) }))
+			broken[i], floors[i] = min(widths[i], max(cells, longestPiece)), max(narrowest, longestPiece)
 		}
-		total += widths[i] + len(gap)
 	}
-	for ; total > width; total-- {
+	tooWide := func() bool { return lo.Sum(widths)+len(gap)*(len(widths)-1) > width }
+	for i := len(widths) - 1; i >= 0 && tooWide(); i-- {
+		widths[i] = broken[i]
+	}
+	for tooWide() {
 		widest := -1
 		for i := range widths {
 			if widths[i] > floors[i] && (widest < 0 || widths[i] > widths[widest]) {
@@ -162,6 +171,17 @@ func fit(table Table) []int {
 		widths[widest]--
 	}
 	return widths
+}
+
+// titlePiece ends at a space or after a hyphen.
+var titlePiece = regexp.MustCompile(`[^ -]+-?`)
+
+// wrapTitle also breaks after a hyphen.
+func wrapTitle(title string, columns int) []string {
+	if displayWidth(title) > columns {
+		title = strings.ReplaceAll(title, "-", "- ")
+	}
+	return wrap(title, columns)
 }
 
 func displayWidth(text string) int { return runewidth.StringWidth(words.Printable(text)) }

@@ -45,8 +45,9 @@ func Method(r *results.Run) []string {
 		method = append(method, loadMethod(r, counts)...)
 	}
 	if r.Bounds != nil && len(r.Explorations) > 0 {
-		method = append(method, fmt.Sprintf("Exploration ran %s against the server, one command at a time: every order with up to %s, of which a hazard is one, and at most %s for one strategy and hazard. A pass holds within those bounds.",
-			words.Plural(schedules, "schedule"), words.Plural(r.Bounds.Preemptions, "preemption"), words.Plural(r.Bounds.Schedules, "schedule")))
+		depth := lo.Ternary(r.Bounds.Depth > 0, fmt.Sprintf(" at depth %d", r.Bounds.Depth), "")
+		method = append(method, fmt.Sprintf("Exploration ran %s against the server%s, one command at a time, with up to %s in a schedule and at most %s for one strategy and hazard. A pass holds for what was tried.",
+			words.Plural(schedules, "schedule"), depth, words.Plural(r.Bounds.Preemptions, "preemption"), words.Plural(r.Bounds.Schedules, "schedule")))
 	}
 	if !r.StartedAt.IsZero() {
 		method = append(method, fmt.Sprintf("atombench %s made the run on %s with seed %d, in %s.", r.Version, r.StartedAt.UTC().Format("2 January 2006"), r.Seed, words.Duration(r.Time.Total)))
@@ -114,8 +115,8 @@ func skipped(r *results.Run, strategies int) []string {
 	}
 	all = slices.DeleteFunc(all, func(f results.Finding) bool { return f.Verdict != checker.Skipped })
 	return lo.Map(lo.PartitionBy(all, func(f results.Finding) string { return f.Explanation }), func(alike []results.Finding, _ int) string {
-		names := lo.UniqMap(alike, func(f results.Finding, _ int) string { return f.Name() })
-		hazards := lo.UniqMap(alike, func(f results.Finding, _ int) history.Hazard { return f.Hazard })
+		names := lo.Uniq(lo.Map(alike, func(f results.Finding, _ int) string { return f.Name() }))
+		hazards := lo.Uniq(lo.Map(alike, func(f results.Finding, _ int) history.Hazard { return f.Hazard }))
 		what := words.List(names)
 		// Where contention was skipped, the strategy was; otherwise only some hazards were.
 		if !slices.Contains(hazards, history.Contention) {

@@ -17,10 +17,6 @@ import (
 // Notes are what a reader must know before trusting the group's figures, a sentence each.
 func Notes(g *analysis.Group) []string {
 	var notes []string
-	if ties := g.Ties(); len(ties) > 0 {
-		runs := lo.Map(ties, func(tie []string, _ int) string { return tie[0] + " with " + words.List(tie[1:]) })
-		notes = append(notes, "Too close to call, so a tie: "+strings.Join(runs, "; ")+".")
-	}
 	if limited := g.Where(func(e *analysis.Entry) bool { return e.LimitedBy == results.ByGenerator }); len(limited) > 0 {
 		notes = append(notes, "The load generator, not the server, was the limit for "+words.List(analysis.Names(limited))+".")
 	}
@@ -40,6 +36,12 @@ func Notes(g *analysis.Group) []string {
 	if lateness > 0 {
 		notes = append(notes, "The pacer's own lateness, which latency includes, was at most "+words.Duration(lateness)+" at the median.")
 	}
+	if outlived := g.Where(func(e *analysis.Entry) bool { return e.Outlived > 0 }); len(outlived) > 0 {
+		counts := lo.Map(outlived, func(e *analysis.Entry, _ int) string {
+			return fmt.Sprintf("%s %s (%s)", e.Strategy, words.Count(e.Outlived), words.Count(e.Overlapped))
+		})
+		notes = append(notes, "Holds that outlived their lease, and in brackets those that overlapped another hold: "+strings.Join(counts, ", ")+".")
+	}
 	for _, e := range g.Entries {
 		if e.Verdict == checker.Undecided {
 			notes = append(notes, words.Because(e.Strategy+" is undecided", e.Explanation))
@@ -52,6 +54,15 @@ func Notes(g *analysis.Group) []string {
 		}
 	}
 	return notes
+}
+
+// Ties is a sentence on the contenders that the repeats cannot part, or nothing.
+func Ties(g *analysis.Group) []string {
+	ties := lo.Map(g.Ties(), func(tie []string, _ int) string { return tie[0] + " with " + words.List(tie[1:]) })
+	if len(ties) == 0 {
+		return nil
+	}
+	return []string{"Too close to call, so a tie: " + strings.Join(ties, "; ") + "."}
 }
 
 // Effect words what came of an operation of a counterexample: as a rule, the state that it left. It may be empty.
