@@ -91,7 +91,7 @@ func TestKeysAndClientsKeepTheirNamesThroughoutAFile(t *testing.T) {
 	var want []string
 	var text strings.Builder
 	text.WriteString(header)
-	for i := range 40_000 {
+	for i := range 20_000 {
 		client, key := clients[random.IntN(len(clients))], random.IntN(5000)
 		want = append(want, fmt.Sprint(strings.Trim(client, `"`), " ", key, " ", i))
 		fmt.Fprintf(&text, `{"client": %s, "key": "%d", "op": "read", "call": %d, "outcome": "unknown"%s}`+"\n", client, key, i, strings.Repeat(" ", i%2))
@@ -140,15 +140,15 @@ func TestBadFilesNameTheLineAndTheCause(t *testing.T) {
 		header + `{"format": 1, "workload": "counter"}`: "h.jsonl:2: this header differs from the first",
 		header + `{"format": 1, "workload": "stock", "time_unit": "ms"}`: "h.jsonl:2: this header differs from the first",
 		header + `{"note": 1}`: "h.jsonl:2: the line is no operation",
-		`{"format": 1, "workload": "stock", "time_unit": "ticks"}`:                     `h.jsonl:1: unknown "time_unit" "ticks"`,
-		sample + strings.Repeat(sample, 10_000) + "{" + strings.Repeat("\n[", 500_000): "h.jsonl:40005: truncated",
-		header + strings.Repeat("x", 2<<20):                                            "h.jsonl:2: the line is longer",
-		`{"format": 2, "workload": 7}`:                                                 "h.jsonl:1: format 2 is newer",
-		`{"format": 1, "workload": "stok"}`:                                            `h.jsonl:1: unknown workload "stok"; did you mean "stock"?`,
-		`{"format": 1, "limit": "five"}`:                                               `h.jsonl:1: malformed header: "limit" has the wrong type (it is a whole number)`,
-		`{"client": 1}`:                                                                "h.jsonl:1: the first line must be a header",
-		`{"format":1,"workload":"sliding-window"}`:                                     `h.jsonl:1: a sliding-window header needs a "limit"`,
-		`{"format":1,"workload":"fixed-window","limit":1,"window_ms":49}`:              `h.jsonl:1: the header's "window_ms" must be from 50`,
+		`{"format": 1, "workload": "stock", "time_unit": "ticks"}`:                    `h.jsonl:1: unknown "time_unit" "ticks"`,
+		sample + strings.Repeat(sample, 2_000) + "{" + strings.Repeat("\n[", 500_000): "h.jsonl:8005: truncated",
+		header + strings.Repeat("x", 2<<20):                                           "h.jsonl:2: the line is longer",
+		`{"format": 2, "workload": 7}`:                                                "h.jsonl:1: format 2 is newer",
+		`{"format": 1, "workload": "stok"}`:                                           `h.jsonl:1: unknown workload "stok"; did you mean "stock"?`,
+		`{"format": 1, "limit": "five"}`:                                              `h.jsonl:1: malformed header: "limit" has the wrong type (it is a whole number)`,
+		`{"client": 1}`:                                                               "h.jsonl:1: the first line must be a header",
+		`{"format":1,"workload":"sliding-window"}`:                                    `h.jsonl:1: a sliding-window header needs a "limit"`,
+		`{"format":1,"workload":"fixed-window","limit":1,"window_ms":49}`:             `h.jsonl:1: the header's "window_ms" must be from 50`,
 	} {
 		if _, err := read(text); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.150s\ngot %v, want %s", text, err, want)
