@@ -24,8 +24,10 @@ build: ## Build bin/bench
 bench: server build ## Run the main job; ARGS='-c 16' passes flags
 	bin/bench run $(ARGS)
 
-test: server browser ## Run every test with the race detector, on $ATOMBENCH_SERVER or the server on PATH
-	@$(call each_module,go test -race ./...)
+test: server ## Run every test with the race detector, on $ATOMBENCH_SERVER or the server on PATH
+	@scripts/provide.sh browser || skip=Chromium; \
+	($(call each_module,go test -race $${skip:+-skip $$skip} ./...)) && \
+	if [ -n "$$skip" ]; then echo 'NOT TESTED: the HTML report in a browser, since there is none that works.'; fi
 
 lint: ## Run go vet and the pinned golangci-lint on all code, tests included
 	@scripts/provide.sh linter $(LINT_VERSION)

@@ -89,8 +89,21 @@ get_redis() {
   }
 }
 
+# browser_works tries the browser that the tests would pick. Ubuntu's is a stub for a snap,
+# which is missing in a container and elsewhere cannot read the tests' temporary files.
+browser_works() {
+  local browser dir page root_only=
+  browser=$(first_of chromium chromium-browser google-chrome) && dir=$(mktemp -d) || return
+  ((EUID)) || root_only=--no-sandbox
+  echo '<p>legible</p>' >"$dir/page.html"
+  page=$("$browser" --headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update \
+    ${root_only:+"$root_only"} --user-data-dir="$dir/profile" --dump-dom "file://$dir/page.html" 2>/dev/null) || true
+  rm -rf "$dir"
+  [[ $page == *legible* ]]
+}
+
 browser_by_apt() {
-  has apt-get || return
+  has apt-get && ! grep -Eqs '^ID(_LIKE)?=.*ubuntu' /etc/os-release || return
   if ((EUID == 0)); then
     say "running: apt-get install chromium"
     apt-get -qq update >&2 || true
@@ -115,8 +128,8 @@ browser_by_brew() {
 }
 
 get_browser() {
-  link_browser || browser_by_apt || browser_by_brew || {
-    say "could not get a browser by apt or Homebrew: install Chromium or Chrome, and put it on PATH"
+  { link_browser || browser_by_apt || browser_by_brew; } && browser_works || {
+    say "could not get a browser that works: install Chrome, or a Chromium that is not a snap, and put it on PATH"
     return 1
   }
 }
@@ -140,7 +153,7 @@ redis-benchmark)
   has redis-benchmark || get_redis
   ;;
 browser)
-  has chromium chromium-browser google-chrome || get_browser
+  browser_works || get_browser
   ;;
 linter)
   has "golangci-lint-$2" || get_linter "$2"

@@ -20,6 +20,9 @@ import (
 
 const passwordVariable = "REDISCLI_AUTH"
 
+// connectionFlag annotates the flags among which a password may be misplaced.
+const connectionFlag = "connection"
+
 // connectionFlags choose the server: the user's own, as in redis-cli, or else a private one.
 type connectionFlags struct {
 	// prefix starts every key that a run writes.
@@ -39,7 +42,9 @@ type connectionFlags struct {
 	set *pflag.FlagSet
 }
 
-func (f *connectionFlags) register(set *pflag.FlagSet) {
+func (f *connectionFlags) register(all *pflag.FlagSet) {
+	set := pflag.NewFlagSet("", pflag.ContinueOnError)
+	set.SortFlags = false
 	f.set = set
 	set.StringVarP(&f.url, "url", "u", "", "your server, as redis://[user:password@]host[:port][/db], rediss:// or unix://")
 	set.StringVarP(&f.host, "host", "h", "", "your server's host (with no -u, -h, -p or -s, a private server is started)")
@@ -59,6 +64,8 @@ func (f *connectionFlags) register(set *pflag.FlagSet) {
 	set.StringVar(&f.prefix, "prefix", server.DefaultPrefix, "what every key that is written starts with")
 	set.BoolVar(&f.allowEviction, "allow-eviction", false, "run on your server although its own keys might be evicted")
 	set.BoolVar(&f.allowUnrehearsed, "allow-unrehearsed", false, "run a script that could loop on your server, although no private server could try it first")
+	set.VisitAll(func(flag *pflag.Flag) { flag.Annotations = map[string][]string{connectionFlag: {}} })
+	all.AddFlagSet(set)
 }
 
 // hide leaves flags that a command has no use for out of its help.
@@ -119,13 +126,18 @@ func (f *connectionFlags) address() (*server.Address, error) {
 // given returns the first of these flags that is on the command line, as users know it.
 func (f *connectionFlags) given(names ...string) string {
 	for _, name := range names {
-		if flag := f.set.Lookup(name); flag.Changed && flag.Shorthand != "" {
-			return "-" + flag.Shorthand
-		} else if flag.Changed {
-			return "--" + name
+		if flag := f.set.Lookup(name); flag.Changed {
+			return shortestName(flag)
 		}
 	}
 	return ""
+}
+
+func shortestName(flag *pflag.Flag) string {
+	if flag.Shorthand != "" {
+		return "-" + flag.Shorthand
+	}
+	return "--" + flag.Name
 }
 
 func (f *connectionFlags) location() (server.Address, error) {
@@ -151,12 +163,12 @@ func (f *connectionFlags) location() (server.Address, error) {
 		return server.Address{}, errors.New("-s takes a path: give a URL with -u")
 	case f.socket != "":
 		return server.Address{Network: "unix", Addr: f.socket}, nil
-	case notHostAndPort == nil || strings.ContainsAny(f.host, "/@"):
+	case notHostAndPort == nil || strings.ContainsAny(f.host, "/@=, "):
 		return server.Address{}, errors.New("-h takes only a host: give the port with -p, or a URL with -u")
 	case strings.HasPrefix(f.host, "-"):
 		return server.Address{}, errors.New("-h takes a host; for help, use --help")
 	case f.given("port") != "" && (f.port < 1 || f.port > 65535):
-		return server.Address{}, fmt.Errorf("-p must be from 1 to 65535, not %d", f.port)
+		return server.Address{}, errors.New("-p must be from 1 to 65535")
 	}
 	host := cmp.Or(strings.Trim(f.host, "[]"), server.DefaultHost)
 	return server.Address{Network: "tcp", Addr: net.JoinHostPort(host, strconv.Itoa(cmp.Or(f.port, server.DefaultPort)))}, nil

@@ -99,6 +99,24 @@ func TestRedacted(t *testing.T) {
 	}
 }
 
+// None of these gets as far as a connection.
+func TestAMisplacedPasswordIsNotEchoed(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, flags := range []string{
+		"-pass=s3cret", "-pass s3cret", "-p s3cret", "-ps3cret", "--port=s3cret", "-p 5312373", "-password=s3cret", "-Ps3cret", "-w=s3cret",
+		"--password=s3cret", "--password s3cret", "---pass=s3cret", "-auth s3cret", "-a my s3cret", "--pass=my s3cret", "--user me s3cret",
+		"--tls=s3cret", "--dbnum s3cret", "me:s3cret@db", "redis://db?password=s3cret", "-h db,password=s3cret", "-h me:s3cret@db",
+		"-u db,password=s3cret", `redis://:s3cret"\@db`,
+	} {
+		for _, command := range []string{"", "run", "explore", "probe", "clean"} {
+			status, stdout, stderr := invoke(t, command+" "+flags)
+			if said := stdout + stderr; status != exitUsage || strings.Contains(said, "s3cret") || strings.Contains(said, "5312373") {
+				t.Errorf("%s %s: exit %d, %s", command, flags, status, said)
+			}
+		}
+	}
+}
+
 // loginFlags name a test's server as a user would.
 func loginFlags(address server.Address) []string {
 	host, port, _ := net.SplitHostPort(address.Addr)

@@ -179,6 +179,25 @@ func TestRunWhileSlotsMove(t *testing.T) {
 	}
 }
 
+func TestRunOutwaitsAnIdleTimeout(t *testing.T) {
+	t.Parallel()
+	srv := redistest.Start(t, "--timeout", "1")
+	// The dry run of a lock leaves connections idle for exploration.
+	start := time.Now().Add(4 * time.Second).Format(time.RFC3339)
+	runInBackground(t, "--strategy lock/lua -c 4 -n 200 --repeat 1 --start-at "+start, loginFlags(srv.Address)...).wantAllPassed(t)
+}
+
+func TestRunRefusesAFullServerByItsFlag(t *testing.T) {
+	t.Parallel()
+	srv := redistest.Start(t, "--maxmemory", "5mb", "--maxmemory-policy", "allkeys-lru")
+	refused := runInBackground(t, briefLoad, loginFlags(srv.Address)...)
+	<-refused.done
+	if said := refused.stderr.String(); refused.status != exitUsage || !strings.Contains(said, "--allow-eviction") {
+		t.Errorf("exit %d: %s", refused.status, said)
+	}
+	runInBackground(t, briefLoad+" --allow-eviction", loginFlags(srv.Address)...).wantAllPassed(t)
+}
+
 func TestTwoRunsAtOnceAndAnInterrupt(t *testing.T) {
 	t.Parallel()
 	srv := redistest.Start(t)

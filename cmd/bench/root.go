@@ -34,7 +34,7 @@ With no command it does "bench run". With no address it starts a private server.
 		if args[len(args)-1] == "-h" {
 			return cmd.Help() // with no host after it, help is what was meant
 		}
-		return err
+		return flagError(err)
 	})
 	addRun(root, args)
 	root.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })

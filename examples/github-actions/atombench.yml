@@ -1,6 +1,6 @@
 # Fails a pull request that makes a Redis recipe wrong, or slower.
 #
-# Copy this file to .github/workflows/, and set the three values under env. It
+# Copy this file to .github/workflows/, and set the four values under env. It
 # runs the recipe from the base branch and from the pull request on one runner,
 # so there is no baseline to store.
 name: atombench
@@ -12,6 +12,8 @@ permissions:
   contents: read
 
 env:
+  # Your public copy of atombench, as owner/name. A repository variable would be empty in a fork's pull request.
+  ATOMBENCH_REPOSITORY: your-name/atombench
   # Your recipe, and the workload and name that it declares.
   RECIPE: redis/lock.yaml
   WORKLOAD: lock
@@ -32,10 +34,9 @@ jobs:
         with:
           ref: ${{ github.event.pull_request.base.sha }}
           path: old
-      # Set the repository variable ATOMBENCH_REPOSITORY to your copy of atombench, as owner/name.
       - uses: actions/checkout@v4
         with:
-          repository: ${{ vars.ATOMBENCH_REPOSITORY }}
+          repository: ${{ env.ATOMBENCH_REPOSITORY }}
           path: atombench
       - uses: actions/setup-go@v5
         with:

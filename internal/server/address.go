@@ -54,7 +54,7 @@ func (a Address) endpoint(addr string) wire.Endpoint {
 //
 // Its errors quote no part of the URL: in a malformed one, any part may be the password.
 func ParseURL(raw string) (Address, error) {
-	u, err := url.Parse(strings.TrimSpace(raw))
+	u, err := url.Parse(escapeLogin(strings.TrimSpace(raw)))
 	if !strings.Contains(raw, "://") {
 		return Address{}, errors.New("the URL has no scheme: write it as redis://host:port")
 	}
@@ -93,6 +93,20 @@ func ParseURL(raw string) (Address, error) {
 		a.Password = u.User.Username() // as redis-cli reads a lone name
 	}
 	return a, nil
+}
+
+// escapeLogin percent-encodes what redis-cli takes in a user name or password and url.Parse does not, such as ^ and <.
+func escapeLogin(raw string) string {
+	scheme, rest, _ := strings.Cut(raw, "://")
+	end := strings.LastIndexByte(rest, '@')
+	if end < 0 {
+		return raw
+	}
+	if delimiter := strings.IndexAny(rest, "/?#"); delimiter >= 0 && delimiter < end {
+		end = max(strings.LastIndexByte(rest[:delimiter], '@'), 0)
+	}
+	login := strings.ReplaceAll(url.PathEscape(rest[:end]), "%25", "%") // what was encoded stays so
+	return scheme + "://" + login + rest[end:]
 }
 
 // parseDatabase refuses other options rather than ignore one that asks for TLS or a password.

@@ -20,6 +20,7 @@ func TestParseURL(t *testing.T) {
 		{"rediss://me:s3cret@[::1]:7000", "rediss://[::1]:7000", "me", "s3cret"},
 		{"valkeys://:s3%2Fc@ret@[::1]", "rediss://[::1]:6379", "", "s3/c@ret"},
 		{"redis://s3cret@host", "redis://host:6379", "", "s3cret"},
+		{`redis://me:^<s3>{c|r}"e\` + "`" + `t[é] +%41@host/1`, "redis://host:6379/1", "me", `^<s3>{c|r}"e\` + "`" + `t[é] +A`},
 		{"redis://me:@host", "redis://host:6379", "me", ""},
 		{"unix:///run/redis@1.sock", "unix:///run/redis@1.sock", "", ""},
 		{"unix://me:s3cret@/run/redis.sock?db=1", "unix:///run/redis.sock?db=1", "me", "s3cret"},

@@ -39,19 +39,18 @@ lua-time-limit 1000
 repl-diskless-sync no
 `
 
-const clusterConfig = `cluster-enabled yes
-cluster-port %d
-`
+// busOffset is how far above its port a cluster node talks to the others. Redis 6.2 has no setting for it.
+const busOffset = 10000
 
 var errPortTaken = errors.New("its port is taken")
 
 // child is a private server: a folder, a port, and the process now using them.
 type child struct {
-	options       Options
-	password      string
-	dir           string
-	port, busPort int
-	dismiss       func() // the folder's janitor
+	options  Options
+	password string
+	dir      string
+	port     int
+	dismiss  func() // the folder's janitor
 
 	mu      sync.Mutex
 	process *process
@@ -66,7 +65,7 @@ func startChild(ctx context.Context, options Options, password string) (*child, 
 	c := &child{options: options, password: password, dir: dir, dismiss: startJanitor(dir)}
 	// A port is only known to have been free a moment ago.
 	for range portAttempts {
-		if err = freePorts(&c.port, &c.busPort); err == nil {
+		if c.port, err = freePort(options.Cluster); err == nil {
 			err = c.launch(ctx)
 		}
 		if !errors.Is(err, errPortTaken) {
@@ -80,16 +79,29 @@ func startChild(ctx context.Context, options Options, password string) (*child, 
 	return c, nil
 }
 
-func freePorts(ports ...*int) error {
-	for _, port := range ports {
-		listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.ParseIP(DefaultHost)})
-		if err != nil {
-			return fmt.Errorf("cannot find a port for the private server: %w", err)
-		}
-		defer listener.Close() // held until the end, so that the ports differ
-		*port = listener.Addr().(*net.TCPAddr).Port
+// freePort finds a port, and for a cluster's node one whose bus port is free too.
+func freePort(cluster bool) (port int, err error) {
+	port, err = tryPort(0)
+	if err != nil {
+		return 0, fmt.Errorf("cannot find a port for the private server: %w", err)
 	}
-	return nil
+	if !cluster {
+		return port, nil
+	}
+	// Going up instead might pass the last port.
+	if port, err = tryPort(port - busOffset); err != nil {
+		return 0, errPortTaken
+	}
+	return port, nil
+}
+
+func tryPort(port int) (int, error) {
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.ParseIP(DefaultHost), Port: port})
+	if err != nil {
+		return 0, err
+	}
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port, nil
 }
 
 func (c *child) address() Address {
@@ -115,10 +127,12 @@ func (c *child) dial() *wire.Conn {
 func (c *child) launch(ctx context.Context) error {
 	config := fmt.Sprintf(baseConfig, c.port, c.password)
 	if c.options.Cluster {
-		config += fmt.Sprintf(clusterConfig, c.busPort)
+		config += "cluster-enabled yes\n"
 	}
 	cmd := exec.Command(c.options.Binary, append([]string{"-"}, c.options.Args...)...)
 	cmd.Dir, cmd.Stdin = c.dir, strings.NewReader(config)
+	// Redis 7.2 and later exit if the locale is not installed. This also makes Lua compare text alike everywhere.
+	cmd.Env = append(os.Environ(), "LC_ALL=C")
 	p, err := spawn(cmd)
 	if err == nil {
 		c.process = p

@@ -14,9 +14,13 @@ const clusterSize = 3
 func formCluster(ctx context.Context, nodes []*child) error {
 	for i, node := range nodes {
 		first, next := i*redisc.HashSlots/len(nodes), (i+1)*redisc.HashSlots/len(nodes)
-		steps := [][]any{{"SET-CONFIG-EPOCH", i + 1}, {"ADDSLOTSRANGE", first, next - 1}}
+		addSlots := []any{"ADDSLOTS"} // Redis 6.2 takes no range
+		for slot := first; slot < next; slot++ {
+			addSlots = append(addSlots, slot)
+		}
+		steps := [][]any{{"SET-CONFIG-EPOCH", i + 1}, addSlots}
 		for _, earlier := range nodes[:i] {
-			steps = append(steps, []any{"MEET", DefaultHost, earlier.port, earlier.busPort})
+			steps = append(steps, []any{"MEET", DefaultHost, earlier.port})
 		}
 		for _, step := range steps {
 			if err := node.do("CLUSTER", step...); err != nil {

@@ -33,9 +33,6 @@ type Server struct {
 
 // Connect checks that the user's server can be used, and describes it.
 func Connect(ctx context.Context, address Address) (*Server, error) {
-	if address.Cluster && address.DB != 0 {
-		return nil, errors.New("a cluster has only database 0")
-	}
 	s := &Server{Address: address}
 	described := make(chan error, 1)
 	go func() { described <- s.describe() }()
@@ -132,7 +129,11 @@ func (s *Server) EachPrimary(visit func(redis.Conn) error) error {
 }
 
 func (s *Server) dial(addr string) redis.Conn {
-	return wire.NewConn(wire.Direct(s.endpoint(addr), nil), nil)
+	node := s.endpoint(addr)
+	if s.cluster != nil {
+		node = s.cluster.Node(addr)
+	}
+	return wire.NewConn(wire.Direct(node, nil), nil)
 }
 
 func (s *Server) pool(addr string) *redis.Pool {

@@ -48,7 +48,6 @@ func TestConnect(t *testing.T) {
 		{"no such database", func(a *server.Address) { a.DB = 99 }, "database 99"},
 		{"no such socket", func(a *server.Address) { a.Network, a.Addr = "unix", filepath.Join(srv.Dir(), "x") }, "no such file"},
 		{"not a cluster", func(a *server.Address) { a.Cluster = true }, "leave out Address.Cluster"},
-		{"a cluster's database", func(a *server.Address) { a.Cluster, a.DB = true, 1 }, "only database 0"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			address := guest

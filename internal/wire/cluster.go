@@ -11,6 +11,8 @@ import (
 
 	"github.com/gomodule/redigo/redis"
 	"github.com/mna/redisc"
+
+	"github.com/atombench/atombench/internal/command"
 )
 
 // Cluster is what all clients know about where a Redis Cluster's slots are.
@@ -38,7 +40,7 @@ func (c *Cluster) Refresh() error {
 	source := redisc.Cluster{
 		StartupNodes: append(c.Primaries(), c.seed.Addr),
 		CreatePool: func(addr string, _ ...redis.DialOption) (*redis.Pool, error) {
-			dial := func() (redis.Conn, error) { return NewConn(Direct(c.endpoint(addr), nil), nil), nil }
+			dial := func() (redis.Conn, error) { return NewConn(Direct(c.Node(addr), nil), nil), nil }
 			return &redis.Pool{Dial: dial}, nil
 		},
 		LayoutRefresh: func(_, current [redisc.HashSlots][]string) { layout = &current },
@@ -88,9 +90,13 @@ func (c *Cluster) Share(n int) *Shared {
 	return shared
 }
 
-func (c *Cluster) endpoint(addr string) Endpoint {
+// Node is how to reach one of the cluster's nodes.
+func (c *Cluster) Node(addr string) Endpoint {
 	node := c.seed
 	node.Addr = addr
+	if host, _, _ := net.SplitHostPort(addr); net.ParseIP(host) != nil {
+		node.seedName, _, _ = net.SplitHostPort(c.seed.Addr)
+	}
 	return node
 }
 
@@ -113,17 +119,22 @@ type redirect struct {
 	asking bool
 }
 
-// tryAgain is matched whole, since a script may fail with the same first word after it has written.
-const tryAgain = redis.Error("TRYAGAIN Multiple keys request during rehashing of slot")
+// tryAgain reports whether the server has put a command off without running it. A script
+// may fail with the same first word after it has written, but the server's reasons all name a slot.
+func tryAgain(c Command, refusal redis.Error) bool {
+	reason, postponed := strings.CutPrefix(string(refusal), "TRYAGAIN")
+	namesSlot := strings.Contains(strings.ToLower(reason), "slot") && !strings.Contains(reason, "script")
+	return postponed && (namesSlot || command.Lookup(c.Name).Runs == command.NoCode)
+}
 
 // learn returns the first redirect among replies about keys in slot, if any, and notes what it says.
-func (c *Cluster) learn(slot int, replies []any) (redirect, bool) {
-	for _, reply := range replies {
+func (c *Cluster) learn(slot int, commands []Command, replies []any) (redirect, bool) {
+	for i, reply := range replies {
 		refusal, ok := reply.(redis.Error)
 		if !ok {
 			continue
 		}
-		if refusal == tryAgain {
+		if tryAgain(commands[i], refusal) {
 			if slot != noSlot {
 				c.slots[slot].moving.Store(true)
 			}
@@ -135,7 +146,7 @@ func (c *Cluster) learn(slot int, replies []any) (redirect, bool) {
 			if !asking {
 				c.slots[to.NewSlot].owner.Store(&addr)
 			}
-			return redirect{addr, asking}, true
+			return redirect{addr: addr, asking: asking}, true
 		}
 	}
 	return redirect{}, false

@@ -132,7 +132,8 @@ func TestMeter(t *testing.T) {
 
 func TestLargeFlush(t *testing.T) {
 	conn := redistest.Dial(t, redistest.Start(t))
-	value := strings.Repeat("x", 8<<20)
+	value := strings.Repeat("x", 3<<20)
+	_ = conn.Send("SET", "more", value+value)
 	_ = conn.Send("SET", "k", value)
 	if got, err := redis.String(conn.Do("GET", "k")); got != value {
 		t.Errorf("got %d bytes, %v", len(got), err)

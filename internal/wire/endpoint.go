@@ -1,7 +1,9 @@
 package wire
 
 import (
+	"cmp"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -17,11 +19,18 @@ type Endpoint struct {
 	User, Password string
 	DB             int
 	TLS            *tls.Config
+	// seedName is the name by which a cluster was reached, for a node that is only known by its IP address.
+	seedName string
 }
 
 // dial connects and logs in. Its errors wrap ErrNotSent.
 func (e Endpoint) dial() (*link, error) {
 	l, err := e.open()
+	// The node's certificate may be for its own address instead.
+	if _, misnamed := errors.AsType[x509.HostnameError](err); misnamed && e.seedName != "" {
+		e.seedName = ""
+		l, err = e.open()
+	}
 	if err != nil {
 		return nil, notSentError{fmt.Errorf("cannot connect to %s: %w", e.Addr, err)}
 	}
@@ -51,15 +60,14 @@ func (e Endpoint) greet(raw net.Conn) (*link, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := newLink(e.Addr, conn)
+	l := newLink(e.Addr, raw, conn)
 	return l, e.logIn(l)
 }
 
 func (e Endpoint) secure(conn net.Conn) (net.Conn, error) {
 	config := e.TLS.Clone()
-	if config.ServerName == "" {
-		config.ServerName, _, _ = net.SplitHostPort(e.Addr)
-	}
+	host, _, _ := net.SplitHostPort(e.Addr)
+	config.ServerName = cmp.Or(config.ServerName, e.seedName, host)
 	secured := tls.Client(conn, config)
 	err := secured.Handshake()
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {

@@ -13,6 +13,10 @@ type link struct {
 	addr   string
 	stream stream
 	codec  redis.Conn // redigo, over stream
+	// raw is the socket below any TLS.
+	raw net.Conn
+	// lastUsed belongs to the goroutine that writes.
+	lastUsed time.Duration
 }
 
 // stream is the connection as redigo sees it. It holds back what redigo writes,
@@ -42,8 +46,8 @@ func (s *stream) Read(p []byte) (int, error) {
 // SetReadDeadline stops redigo from clearing the socket's deadline before every reply.
 func (*stream) SetReadDeadline(time.Time) error { return nil }
 
-func newLink(addr string, conn net.Conn) *link {
-	l := &link{addr: addr, stream: stream{Conn: conn}}
+func newLink(addr string, raw, conn net.Conn) *link {
+	l := &link{addr: addr, stream: stream{Conn: conn}, raw: raw, lastUsed: time.Since(epoch)}
 	l.codec = redis.NewConn(&l.stream, 0, 0)
 	return l
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"runtime"
 	"sync"
+	"sync/atomic"
 )
 
 // maxBatchesInFlight is how far a pipe's writer may run ahead of its reader.
@@ -16,14 +17,16 @@ var errSharedClosed = notSentError{errors.New("the shared connections are closed
 type pipe struct {
 	endpoint Endpoint
 	running  sync.WaitGroup
+	// unanswered counts the batches that have been written and not yet read.
+	unanswered atomic.Int32
 
 	mu          sync.Mutex
-	first, last *rider        // the queue
+	first, last *request      // the queue
 	queued      chan struct{} // has a token when the queue is not empty; nil until the writer starts
 	closed      bool
 }
 
-func (p *pipe) enqueue(r *rider) error {
+func (p *pipe) enqueue(r *request) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed {
@@ -43,7 +46,7 @@ func (p *pipe) enqueue(r *rider) error {
 	return nil
 }
 
-func (p *pipe) takeBatch() *rider {
+func (p *pipe) takeBatch() *request {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	batch := p.first
@@ -64,7 +67,7 @@ func (p *pipe) close() {
 func (p *pipe) writeBatches() {
 	var (
 		l        *link
-		inFlight chan *rider
+		inFlight chan *request
 	)
 	hangUp := func() {
 		if l != nil {
@@ -76,23 +79,24 @@ func (p *pipe) writeBatches() {
 	for range p.queued {
 		// Clients that were answered together are about to ask again: let them join.
 		runtime.Gosched()
-		if l != nil && l.broken() {
+		if l != nil && (l.broken() || p.unanswered.Load() == 0 && l.expired()) {
 			hangUp()
 		}
 		if l == nil {
 			dialled, err := p.endpoint.dial()
 			if err != nil {
-				finish(p.takeBatch(), func(*rider) error { return err })
+				finish(p.takeBatch(), func(*request) error { return err })
 				continue
 			}
-			batches := make(chan *rider, maxBatchesInFlight)
-			p.running.Go(func() { readBatches(dialled, batches) })
+			batches := make(chan *request, maxBatchesInFlight)
+			p.running.Go(func() { p.readBatches(dialled, batches) })
 			l, inFlight = dialled, batches
 		}
 		batch := p.takeBatch()
 		for r := batch; r != nil; r = r.next {
 			r.meter.Bytes += l.encode(r.commands)
 		}
+		p.unanswered.Add(1)
 		inFlight <- batch
 		if l.write() != nil {
 			_ = l.close() // the reader fails what is in flight
@@ -100,11 +104,11 @@ func (p *pipe) writeBatches() {
 	}
 }
 
-func readBatches(l *link, batches <-chan *rider) {
+func (p *pipe) readBatches(l *link, batches <-chan *request) {
 	defer func() { _ = l.close() }()
 	var lost error
 	for batch := range batches {
-		finish(batch, func(r *rider) error {
+		finish(batch, func(r *request) error {
 			if lost == nil {
 				size, err := l.read(r.replies)
 				r.meter.Bytes += size
@@ -114,11 +118,12 @@ func readBatches(l *link, batches <-chan *rider) {
 			}
 			return lost
 		})
+		p.unanswered.Add(-1)
 	}
 }
 
-// finish gives each rider of a batch its outcome, in order.
-func finish(batch *rider, outcome func(*rider) error) {
+// finish gives each request of a batch its outcome, in order.
+func finish(batch *request, outcome func(*request) error) {
 	for batch != nil {
 		r := batch
 		batch = r.next // before r is its client's again

@@ -108,7 +108,7 @@ func (r *router) pipeline(commands []Command, replies []any) (int, error) {
 		unit, answers := commands[done:end], replies[done:end]
 		done = end
 
-		switch next, redirected := r.cluster.learn(slot, answers); {
+		switch next, redirected := r.cluster.learn(slot, unit, answers); {
 		case !redirected:
 			r.track(to, unit[0], answers[0])
 		case !r.tookEffect(slot, commands[end:], replies[end:]):
@@ -159,7 +159,7 @@ func (r *router) together(commands []Command) (n, slot int) {
 func (r *router) tookEffect(slot int, commands []Command, replies []any) bool {
 	for len(commands) > 0 {
 		size := FirstUnit(commands)
-		if _, redirected := r.cluster.learn(slot, replies[:size]); !redirected && !commands[0].repeatable() {
+		if _, redirected := r.cluster.learn(slot, commands, replies[:size]); !redirected && !commands[0].repeatable() {
 			return true
 		}
 		commands, replies = commands[size:], replies[size:]
@@ -180,7 +180,7 @@ func (r *router) follow(slot int, to redirect, unit []Command, replies []any) (r
 		if err := r.send(to, unit, replies); err != nil {
 			return to, err
 		}
-		next, redirected := r.cluster.learn(slot, replies)
+		next, redirected := r.cluster.learn(slot, unit, replies)
 		if !redirected || time.Since(start) > redirectPatience {
 			return to, nil
 		}
@@ -212,7 +212,7 @@ func (r *router) send(to redirect, commands []Command, replies []any) (err error
 func (r *router) node(addr string) Transport {
 	node := r.nodes[addr]
 	if node == nil {
-		node = r.connect(r.cluster.endpoint(addr))
+		node = r.connect(r.cluster.Node(addr))
 		r.nodes[addr] = node
 	}
 	return node

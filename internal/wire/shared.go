@@ -38,7 +38,7 @@ func (s *Shared) Transport(meter *Meter) Transport {
 
 	meter = orUnread(meter)
 	join := func(endpoint Endpoint) Transport {
-		return &rider{pipe: s.pipe(endpoint, index), meter: meter, done: make(chan error, 1)}
+		return &request{pipe: s.pipe(endpoint, index), meter: meter, done: make(chan error, 1)}
 	}
 	if s.cluster != nil {
 		return s.cluster.route(join)
@@ -67,19 +67,19 @@ func (s *Shared) Close() error {
 	return nil
 }
 
-// rider is one client's place on a pipe. From joining the queue until done is
+// request is one client's flush on a pipe, and is used again for its next. From joining the queue until done is
 // signalled, it belongs to the pipe's goroutines.
-type rider struct {
+type request struct {
 	pipe  *pipe
 	meter *Meter
 	done  chan error
 
 	commands []Command
 	replies  []any
-	next     *rider // in its batch
+	next     *request // in its batch
 }
 
-func (r *rider) RoundTrip(commands []Command, replies []any) error {
+func (r *request) RoundTrip(commands []Command, replies []any) error {
 	r.commands, r.replies, r.next = commands, replies, nil
 	if err := r.pipe.enqueue(r); err != nil {
 		return err
@@ -87,4 +87,4 @@ func (r *rider) RoundTrip(commands []Command, replies []any) error {
 	return <-r.done
 }
 
-func (*rider) Close() error { return nil }
+func (*request) Close() error { return nil }

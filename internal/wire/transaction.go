@@ -24,7 +24,7 @@ func (r *router) track(at redirect, command Command, reply any) {
 		r.endWatch(at.addr)
 	case !command.Is("WATCH"):
 	case reply != "OK":
-		_, redirected := r.cluster.learn(noSlot, []any{reply})
+		_, redirected := r.cluster.learn(noSlot, []Command{command}, []any{reply})
 		r.watch.lost = r.watch.lost || redirected
 	case len(r.watch.keys) > 0 && r.watch.at.addr != at.addr:
 		r.watch.lost = true
@@ -55,7 +55,7 @@ func (r *router) commitWatched(transaction []Command, replies []any) error {
 		return err
 	}
 	r.endWatch(at.addr)
-	if next, redirected := r.cluster.learn(slotOf(transaction), replies); redirected {
+	if next, redirected := r.cluster.learn(slotOf(transaction), transaction, replies); redirected {
 		abort(transaction, replies)
 		if next.addr == "" {
 			time.Sleep(redirectPause)

@@ -28,7 +28,7 @@ func load(l *lab) Outcome {
 	a, b := l.client("A"), l.client("B")
 	sha := a.do("SCRIPT", "LOAD", greetingScript).text()
 	exists := b.do("SCRIPT", "EXISTS", sha, unknownSHA)
-	known, missing := b.do("EVALSHA", sha, 0), b.do("EVALSHA", unknownSHA, 0)
+	known, missing := b.do("EVALSHA", sha, 1, l.key("unused")), b.do("EVALSHA", unknownSHA, 1, l.key("unused"))
 	return observedIf(exists == "[1, 0]" && known == greeting && missing.failedWith("NOSCRIPT"), "shared-cache",
 		"A script that one client loads is there for all. A SHA that the server lacks gets NOSCRIPT and "+
 			"runs nothing, so it is safe to load the script and call it again.")
@@ -37,7 +37,7 @@ func load(l *lab) Outcome {
 func noScriptInMulti(l *lab) Outcome {
 	a, orders := l.client("A"), l.key("orders")
 	a.do("MULTI")
-	a.do("EVALSHA", unknownSHA, 0)
+	a.do("EVALSHA", unknownSHA, 1, l.key("unused"))
 	a.do("INCR", orders)
 	exec := a.do("EXEC")
 	left := a.do("GET", orders)
@@ -51,9 +51,9 @@ func flush(l *lab) Outcome {
 	a, b := l.client("A"), l.client("B")
 	sha := a.do("SCRIPT", "LOAD", greetingScript).text()
 	b.do("SCRIPT", "FLUSH")
-	exists, missing := a.do("SCRIPT", "EXISTS", sha), a.do("EVALSHA", sha, 0)
+	exists, missing := a.do("SCRIPT", "EXISTS", sha), a.do("EVALSHA", sha, 1, l.key("unused"))
 	a.eval(greetingScript)
-	again := a.do("EVALSHA", sha, 0)
+	again := a.do("EVALSHA", sha, 1, l.key("unused"))
 	return observedIf(exists == "[0]" && missing.failedWith("NOSCRIPT") && again == greeting, "empties-cache",
 		"Any client's SCRIPT FLUSH removes everybody's scripts, so loading at start-up is not enough. "+
 			"On NOSCRIPT send EVAL, which also caches the script again.")
@@ -69,7 +69,7 @@ func restart(l *lab) Outcome {
 			a.do("SAVE")
 		}
 		l.restartServer()
-		return a.do("EVALSHA", sha, 0) == greeting, a.do("FCALL", "greet", 0) == greeting
+		return a.do("EVALSHA", sha, 1, l.key("unused")) == greeting, a.do("FCALL", "greet", 1, l.key("unused")) == greeting
 	}
 	unsavedScript, unsavedFunction := survivors(false)
 	switch script, function := survivors(true); {

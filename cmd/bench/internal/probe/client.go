@@ -32,7 +32,11 @@ func (c *client) exchange(commands ...wire.Command) ([]any, error) {
 // do sends one command, and puts it in the transcript.
 func (c *client) do(name string, args ...any) reply { return c.pipeline(cmd(name, args...))[0] }
 
+// eval always names a key, since some hosted services refuse a script without one.
 func (c *client) eval(script string, keys ...string) reply {
+	if len(keys) == 0 {
+		keys = []string{c.lab.key("unused")}
+	}
 	return c.do("EVAL", redis.Args{script, len(keys)}.AddFlat(keys)...)
 }
 

@@ -131,8 +131,8 @@ func (l *lab) clientFor(name, key string) *client {
 	cluster, err := wire.Discover(node)
 	l.must(err)
 	var c *client
-	for _, node.Addr = range cluster.Primaries() {
-		c = l.clientOf(name, node)
+	for _, addr := range cluster.Primaries() {
+		c = l.clientOf(name, cluster.Node(addr))
 		replies, err := c.exchange(cmd("EXISTS", key))
 		l.must(err)
 		if refusal, _ := replies[0].(error); redisc.ParseRedir(refusal) == nil {

@@ -4,6 +4,7 @@
 package probe
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -59,7 +60,8 @@ func Select(names []string) ([]Probe, error) {
 	var selected []Probe
 	for _, topic := range topics {
 		for _, p := range topic.probes {
-			if p.topic = topic.name; len(names) == 0 || wanted[p.topic] || wanted[p.topic+"/"+p.name] {
+			p.topic = topic.name
+			if len(names) == 0 || wanted[p.topic] || wanted[p.topic+"/"+p.name] {
 				selected = append(selected, p)
 			}
 		}
@@ -83,7 +85,12 @@ type Target struct {
 	Prefix string
 	// Binary is the program for the further private servers that some probes start.
 	Binary string
+	// AllowEviction goes on although the user's server may have too little memory left.
+	AllowEviction bool
 }
+
+// probeBytes is more than the probes' keys, connections and pipelines take on a server.
+const probeBytes = 4 << 20
 
 // Run runs the probes in turn and removes their keys. The report holds those
 // that finished, also when there is an error.
@@ -92,6 +99,12 @@ func Run(ctx context.Context, target Target, probes []Probe) (report *Report, er
 	report = &Report{
 		Server:    results.Server{Name: srv.Name, Version: srv.Version, Private: srv.Private, Primaries: srv.Primaries()},
 		KeyPrefix: target.Prefix + runID + ":",
+	}
+	if !srv.Private && !target.AllowEviction {
+		err = srv.RequireRoom(probeBytes)
+	}
+	if err = cmp.Or(err, srv.RequireTidying(report.KeyPrefix)); err != nil {
+		return report, err
 	}
 	stopHeartbeat := srv.Heartbeat(target.Prefix, runID)
 	defer func() {

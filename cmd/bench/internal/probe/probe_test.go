@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,10 +22,13 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 const prefix = "team:"
 
-// known is what Redis 7.0 and later, and Valkey, are known to do.
+// known is what Redis 6.2 and later, and Valkey, are known to do.
 func known(srv *server.Server) map[string][]string {
-	clock := "frozen"
-	if strings.HasPrefix(srv.Version, "7.0.") {
+	clock, random := "frozen", "same-every-start"
+	switch srv.Version[:3] {
+	case "6.2":
+		clock, random = "advances", "same-every-call"
+	case "7.0":
 		clock = "advances"
 	}
 	return map[string][]string{
@@ -42,7 +46,7 @@ func known(srv *server.Server) map[string][]string {
 		"scripts/big-integers":           {"rounds"},
 		"scripts/digits":                 {"fourteen"},
 		"scripts/time":                   {clock},
-		"scripts/random":                 {"same-every-start"},
+		"scripts/random":                 {random},
 		"scripts/replication":            {"effects"},
 		"script-cache/load":              {"shared-cache"},
 		"script-cache/noscript-in-multi": {"rest-commits"},
@@ -82,7 +86,7 @@ func run(t *testing.T, srv *server.Server, names ...string) *Report {
 func asGuest(t *testing.T, srv *server.Server, rules ...string) *server.Server {
 	t.Helper()
 	err := srv.EachPrimary(func(conn redis.Conn) error {
-		_, err := conn.Do("ACL", redis.Args{"SETUSER", "guest", "on", ">secret", "~" + prefix + "*"}.AddFlat(rules)...)
+		_, err := conn.Do("ACL", redis.Args{"SETUSER", "guest", "on", ">secret", "~" + prefix + "*"}.AddFlat(rules).Add("+info", "+cluster|slots", "+cluster|keyslot")...)
 		return err
 	})
 	if err != nil {
@@ -115,8 +119,17 @@ func wantKnown(t *testing.T, srv *server.Server, report *Report, skip ...string)
 			if f.Status != Skipped || len(f.Steps) > 0 {
 				t.Errorf("%s was not skipped: %+v", name, f)
 			}
+		} else if name == "script-cache/restart" && srv.Version[:3] == "6.2" {
+			if f.Status != Skipped {
+				t.Errorf("%s needs functions: %+v", name, f)
+			}
 		} else if f.Status != Observed || !slices.Contains(want[name], f.Behaviour) || len(f.Steps) == 0 {
 			t.Errorf("%s: want %q, got %+v", name, want[name], f)
+		}
+		for _, step := range f.Steps {
+			if keyless.MatchString(step.Sent) && !slices.Contains(privateOnly, name) {
+				t.Errorf("%s sends a script without a key: %s", name, step.Sent)
+			}
 		}
 		delete(want, name)
 	}
@@ -124,6 +137,9 @@ func wantKnown(t *testing.T, srv *server.Server, report *Report, skip ...string)
 		t.Errorf("no finding for %q", slices.Sorted(maps.Keys(want)))
 	}
 }
+
+// keyless matches what some hosted services refuse.
+var keyless = regexp.MustCompile(`^EVAL(SHA)? ("[^"]*"|\S+) 0\b`)
 
 var privateOnly = []string{
 	"transactions/truncated-aof", "scripts/random", "scripts/replication", "script-cache/flush", "script-cache/restart",
@@ -150,10 +166,6 @@ func TestGuestLeavesTheServerAsItWas(t *testing.T) {
 		t.Fatal(err)
 	}
 	guest := asGuest(t, srv, "+@all", "-@dangerous")
-	// Connecting asks for INFO, which is denied. From here on, nothing may be.
-	if _, err := owner.Do("ACL", "LOG", "RESET"); err != nil {
-		t.Fatal(err)
-	}
 
 	wantKnown(t, srv, run(t, guest), append(privateOnly, "cluster/hash-tags")...)
 
@@ -163,6 +175,18 @@ func TestGuestLeavesTheServerAsItWas(t *testing.T) {
 	}
 	if denied, err := owner.Do("ACL", "LOG"); err != nil || render(denied) != "[]" {
 		t.Errorf("the probes tried what a guest may not: %s (error %v)", render(denied), err)
+	}
+}
+
+func TestNothingIsWrittenToAFullServer(t *testing.T) {
+	srv := redistest.Start(t, "--maxmemory", "4mb", "--maxmemory-policy", "allkeys-lru")
+	target := Target{Server: asGuest(t, srv, "+@all"), Prefix: prefix}
+	if report, err := Run(t.Context(), target, selected(t, "scripts/truth")); err == nil || len(report.Findings) > 0 {
+		t.Errorf("got %+v, error %v", report.Findings, err)
+	}
+	target.AllowEviction = true
+	if _, err := Run(t.Context(), target, selected(t, "scripts/truth")); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -29,7 +29,7 @@ var scriptProbes = []Probe{
 func arguments(l *lab) Outcome {
 	a, stock := l.client("A"), l.key("stock")
 	split := a.do("EVAL", "return {KEYS, ARGV}", 1, stock, 9, 10)
-	compared := a.do("EVAL", "return {type(ARGV[1]), tostring(ARGV[1] < ARGV[2])}", 0, 9, 10)
+	compared := a.do("EVAL", "return {type(ARGV[1]), tostring(ARGV[1] < ARGV[2])}", 1, l.key("unused"), 9, 10)
 	return observedIf(split == `[["stock"], ["9", "10"]]` && compared == `["string", "false"]`, "strings",
 		"The count after the script says how many arguments are KEYS; the rest are ARGV. "+
 			"All arrive as strings, so 9 is not less than 10 until you apply tonumber.")
@@ -94,8 +94,8 @@ func bigIntegers(l *lab) Outcome {
 func digits(l *lab) Outcome {
 	const microseconds = "1700000000123456"
 	a := l.client("A")
-	joined := a.do("EVAL", "return tonumber(ARGV[1]) .. ''", 0, microseconds)
-	switch formatted := a.do("EVAL", "return string.format('%.0f', tonumber(ARGV[1]))", 0, microseconds); {
+	joined := a.do("EVAL", "return tonumber(ARGV[1]) .. ''", 1, l.key("unused"), microseconds)
+	switch formatted := a.do("EVAL", "return string.format('%.0f', tonumber(ARGV[1]))", 1, l.key("unused"), microseconds); {
 	case formatted.text() != microseconds:
 		return unexpected
 	case joined.text() == "1.7000000001235e+15":

@@ -16,7 +16,7 @@ import (
 // A line of a transcript is an indent, a client, what was sent and the reply.
 const (
 	pageWidth  = 100
-	sentWidth  = 50
+	sentWidth  = 49
 	replyWidth = pageWidth - len("  A  ") - sentWidth - len("  ")
 	proseWidth = pageWidth - len("  => ")
 )

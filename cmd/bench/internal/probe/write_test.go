@@ -36,7 +36,7 @@ func TestTable(t *testing.T) {
 	want := `Probes of ?b?redis 7??2J
 
 scripts/one: First?
-  A  GET k                                               (error) \x1b[2J\n` + "```" + `\n<i>
+  A  GET k                                              (error) \x1b[2J\n` + "```" + `\n<i>
   -- Time passes.
   => UNEXPECTED. These replies fit no behaviour that this probe knows, so it draws no conclusion.
 
@@ -65,7 +65,7 @@ func TestJSONLosesNothing(t *testing.T) {
 }
 
 func TestDocsListEveryProbe(t *testing.T) {
-	page, err := os.ReadFile("../../docs/probes.md")
+	page, err := os.ReadFile("../../../../docs/probes.md")
 	if err != nil {
 		t.Fatal(err)
 	}
