@@ -1,23 +1,28 @@
 package checker
 
 import (
+	"cmp"
+	"encoding/json"
+	"fmt"
 	"html"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/anishathalye/porcupine"
+	"github.com/samber/lo"
 )
 
 // WritePicture writes porcupine's interactive drawing of the counterexample as
 // one HTML page. It replays the saved words, so it needs no model.
 func (c *Counterexample) WritePicture(w io.Writer) error {
-	var rows []int // porcupine draws a row for every number up to the highest client
+	// Porcupine draws a row for every number up to the highest client, so rows are counted from 0 and then renamed.
+	rows := lo.UniqBy(c.Ops, func(op Shown) int { return op.Client })
+	slices.SortFunc(rows, func(a, b Shown) int { return cmp.Compare(a.Client, b.Client) })
 	ops := make([]porcupine.Operation, len(c.Ops))
 	for i, op := range c.Ops {
-		if !slices.Contains(rows, op.Client) {
-			rows = append(rows, op.Client)
-		}
-		ops[i] = porcupine.Operation{ClientId: slices.Index(rows, op.Client), Input: i, Call: op.Call, Return: op.Return}
+		row := slices.IndexFunc(rows, func(first Shown) bool { return first.Client == op.Client })
+		ops[i] = porcupine.Operation{ClientId: row, Input: i, Call: op.Call, Return: op.Return}
 	}
 	replay := porcupine.Model{
 		Init: func() any { return 0 },
@@ -35,5 +40,27 @@ func (c *Counterexample) WritePicture(w io.Writer) error {
 		},
 	}
 	_, info := porcupine.CheckOperationsVerbose(replay, ops, 0)
-	return porcupine.Visualize(replay, info, w)
+	var page strings.Builder
+	if err := porcupine.Visualize(replay, info, &page); err != nil {
+		return err
+	}
+	names, err := json.Marshal(lo.Map(rows, func(op Shown, _ int) string { return op.Who() }))
+	if err != nil {
+		return err
+	}
+	const call = "render(data)"
+	at := strings.LastIndex(page.String(), call)
+	_, err = fmt.Fprintf(w, "%s%s(%s)%s", page.String()[:at], renderOnceLaidOut, names, page.String()[at+len(call):])
+	return err
 }
+
+// renderOnceLaidOut takes the place of porcupine's call to render, which measures text.
+// A frame with a process of its own runs its script before it has a size, when every text measures 0.
+const renderOnceLaidOut = `;(function draw(clients) {
+  if (!document.documentElement.offsetWidth) return requestAnimationFrame(() => draw(clients))
+  render(data)
+  const svg = document.querySelector('#canvas svg'), labels = svg.firstChild.querySelectorAll('text')
+  labels.forEach((label, row) => { label.textContent = clients[row] })
+  for (const drawing of [svg, document.querySelector('#legend svg')]) drawing.style.overflow = 'visible'
+  svg.style.marginLeft = Math.max(...[...labels].map(label => label.getBBox().width)) + 'px'
+})`

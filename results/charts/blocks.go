@@ -51,7 +51,7 @@ func standing(e *analysis.Entry) string {
 		return "unsafe, so not ranked"
 	case e.Safety.Under(e.Hazard).Verdict == checker.Violation:
 		return "fails under " + string(e.Hazard) + ", so not ranked"
-	case e.Verdict == checker.Pass && e.Goodput == 0:
+	case e.Verdict == checker.Pass && e.Goodput == 0 && !e.Outlives():
 		return "no goodput, so not ranked"
 	}
 	return e.Label() + ", not ranked"

@@ -87,7 +87,7 @@ func (c comparison) chart(kind Kind, subject, key string, d drawing) Chart {
 		Kind:    kind,
 		Group:   c.group,
 		Title:   c.analysis.Workload.Name + ": " + subject,
-		Caption: c.group.Setting.Label() + ". " + key,
+		Caption: c.group.Load() + ". " + key,
 		name:    string(kind) + " " + c.group.Along(c.analysis.Swept()),
 		drawing: d,
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/atombench/atombench/internal/analysis"
 	"github.com/atombench/atombench/internal/folder"
 	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/results/internal/prose"
 )
 
 // File is a chart on disk.
@@ -48,7 +49,7 @@ func WriteFiles(dir string, run *results.Run) ([]File, error) {
 	}
 	var writers errgroup.Group
 	writers.SetLimit(runtime.GOMAXPROCS(0))
-	source := fmt.Sprintf("Measured by atombench on %s, from %s.", run.Server.Label(), run.Machine.Label())
+	source := prose.Source(run)
 	for i, c := range all {
 		s := sheet{c, source}
 		writers.Go(func() error { return folder.WriteFile(files[i].SVG, s.writeSVG) })

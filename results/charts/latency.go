@@ -3,6 +3,7 @@ package charts
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
@@ -23,10 +24,10 @@ func (c comparison) latency() ([]Chart, error) {
 	var timed []*analysis.Entry
 	all := distributions{}
 	for _, e := range c.group.Entries {
-		if !e.Measured() || e.Latency.Count == 0 {
+		if !e.Measured() || e.Headline().Count == 0 {
 			continue
 		}
-		histogram, err := e.Latency.Histogram()
+		histogram, err := e.Headline().Histogram()
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", e.Name(), err)
 		}
@@ -42,10 +43,10 @@ func (c comparison) histograms(blocks []block, all distributions) Chart {
 	const binCount = 64
 	low, high := time.Duration(math.MaxInt64), time.Duration(1)
 	for e, histogram := range all {
-		low, high = min(low, max(histogram.Percentile(0.1), 1)), max(high, e.Latency.Max)
+		low, high = min(low, max(histogram.Percentile(0.1), 1)), max(high, e.Headline().Max)
 	}
 	x := logAxis(float64(low), float64(high), nanoseconds)
-	x.label = "latency (log scale)"
+	x.label = felt(c.group) + " (log scale)"
 	bins := map[*analysis.Entry][]results.Bin{}
 	for e, histogram := range all {
 		bins[e] = histogram.Bins(time.Duration(math.Ceil(x.min)), time.Duration(x.max), binCount)
@@ -55,7 +56,7 @@ func (c comparison) histograms(blocks []block, all distributions) Chart {
 		blocks:    blocks,
 		axis:      x,
 		rowHeight: 30,
-		figure:    func(e *analysis.Entry) string { return words.Duration(e.Latency.P99) },
+		figure:    func(e *analysis.Entry) string { return words.Duration(e.Headline().P99) },
 		mark: func(f frame, e *analysis.Entry, bottom, top vg.Length) {
 			bottom, top = bottom+4, top-2
 			drawShape(f.area, c.palette[e.Strategy], e.Contender, skyline(f, bins[e], bottom, top))
@@ -63,8 +64,8 @@ func (c comparison) histograms(blocks []block, all distributions) Chart {
 				place := f.x(max(float64(at), x.min))
 				f.area.StrokeLine2(draw.LineStyle{Color: tone(e.Contender), Width: 1.2}, place, bottom-2, place, bottom+height)
 			}
-			tick(e.Latency.P50, top-bottom)
-			tick(e.Latency.P99, gap)
+			tick(e.Headline().P50, top-bottom)
+			tick(e.Headline().P99, gap)
 		},
 	})
 }
@@ -100,7 +101,7 @@ func (c comparison) percentiles(blocks []block, all distributions) Chart {
 		p := panel{heading: b.heading, contender: b.contender}
 		for _, e := range b.entries {
 			// A curve ends where its operations run out.
-			reach := max(median, min(mostNines, math.Log10(float64(e.Latency.Count))))
+			reach := max(median, min(mostNines, math.Log10(float64(e.Headline().Count))))
 			x.max = max(x.max, reach)
 			line := curve{name: e.Strategy, look: c.palette[e.Strategy]}
 			for i := 2.0; len(line.points) == 0 || line.end().x < reach; i++ {
@@ -116,7 +117,16 @@ func (c comparison) percentiles(blocks []block, all distributions) Chart {
 	}
 	low, high := d.span()
 	d.x, d.y = x, logAxis(low, high, nanoseconds)
-	return c.chart(Percentiles, "latency by percentile", "Lower is better. Both axes are logarithmic, which stretches the tail.", d)
+	d.y.label = felt(c.group)
+	return c.chart(Percentiles, felt(c.group)+" by percentile", "Lower is better. Both axes are logarithmic, which stretches the tail.", d)
 }
 
 func percentile(nines float64) float64 { return 100 - 100*math.Pow(10, -nines) }
+
+// felt names the latency that a group's charts show.
+func felt(g *analysis.Group) string {
+	if slices.ContainsFunc(g.Entries, (*analysis.Entry).Waited) {
+		return "wait to hold"
+	}
+	return "latency"
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/samber/lo"
 	"gonum.org/v1/plot"
@@ -77,6 +78,7 @@ func (s sweep) goodput(w results.Workload, palette Palette) Chart {
 		d.y = logAxis(low, high, compact)
 		key += " The vertical scale is logarithmic."
 	}
+	d.y.label = w.Unit + " a second"
 	return s.chart(w, "goodput", key, d)
 }
 
@@ -103,9 +105,10 @@ func fastest(g *analysis.Group) float64 {
 }
 
 func (s sweep) tail(w results.Workload, palette Palette) Chart {
-	d := s.curves(palette, func(e *analysis.Entry) point { return exact(0, float64(e.Latency.P99)) })
+	d := s.curves(palette, func(e *analysis.Entry) point { return exact(0, float64(e.Headline().P99)) })
 	low, high := d.span()
 	d.y = logAxis(low, high, nanoseconds)
+	d.y.label = "p99 " + felt(s.groups[0])
 	return s.chart(w, "p99 latency", "Lower is better. The vertical scale is logarithmic.", d)
 }
 
@@ -114,7 +117,23 @@ func (s sweep) chart(w results.Workload, measure, key string, d curves) Chart {
 	if s.held != "" {
 		subject += " (" + s.held + ")"
 	}
-	return Chart{Kind: Scaling, Title: w.Name + ": " + subject, Caption: key, name: subject, drawing: d}
+	return Chart{Kind: Scaling, Title: w.Name + ": " + subject, Caption: s.fixed() + key, name: subject, drawing: d}
+}
+
+// fixed words the settings that stay the same along the sweep, as a sentence. It may be empty.
+func (s sweep) fixed() string {
+	// Shared connections are part of the clients' label, and their number can stay as the clients' changes.
+	split := func(g *analysis.Group) []string {
+		return strings.Split(strings.Replace(g.Load(), " on ", ", ", 1), ", ")
+	}
+	parts := split(s.groups[0])
+	for _, g := range s.groups {
+		parts = lo.Filter(parts, func(part string, _ int) bool { return slices.Contains(split(g), part) })
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return "At " + strings.Join(parts, ", ") + ". "
 }
 
 // curves has a line for each strategy. One that contends at some settings only,
@@ -127,7 +146,7 @@ func (s sweep) curves(palette Palette, measure func(*analysis.Entry) point) curv
 		for _, e := range g.Entries {
 			shown := *e
 			// Goodput that falls to zero is not ranked, but is part of the curve.
-			shown.Contender = e.Verdict == checker.Pass && s.contends(e.Strategy)
+			shown.Contender = e.Verdict == checker.Pass && !e.Outlives() && s.contends(e.Strategy)
 			entries, place[e.Cell] = append(entries, &shown), d.x.ticks[i].Value
 		}
 	}

@@ -33,6 +33,8 @@ type chapter struct {
 
 	id      string
 	palette charts.Palette
+	// replayed means that there is no matrix to link to.
+	replayed bool
 }
 
 func newArticle(run *results.Run) (*article, error) {
@@ -42,7 +44,7 @@ func newArticle(run *results.Run) (*article, error) {
 	var failures []*failure
 	for i, of := range analyses {
 		// Anchors are numbered, so that no name has to be fit for one.
-		c := &chapter{Analysis: of, id: fmt.Sprint(i + 1), palette: palette}
+		c := &chapter{Analysis: of, id: fmt.Sprint(i + 1), palette: palette, replayed: run.Replayed}
 		c.addFailures()
 		c.addRows()
 		if err := c.addComparisons(); err != nil {
@@ -117,9 +119,13 @@ func (a *article) HasFailures() bool {
 
 func (a *article) any(holds func(*chapter) bool) bool { return slices.ContainsFunc(a.Chapters, holds) }
 
-// name is a strategy wherever it is mentioned: with its colour, and a link to its code.
-type name struct{ Text, Colour, Anchor string }
+// name is a strategy wherever it is mentioned: with its colour, and the anchors of its code and of its row in the matrix.
+type name struct{ Text, Colour, Anchor, Row string }
 
 func (c *chapter) Name(strategy string) name {
-	return name{strategy, c.palette.Colour(strategy), fmt.Sprintf("code-%s-%d", c.id, slices.Index(c.Matrix, c.Safety(strategy))+1)}
+	i := slices.Index(c.Matrix, c.Safety(strategy))
+	if i < 0 {
+		return name{Text: strategy}
+	}
+	return name{Text: strategy, Colour: c.palette.Colour(strategy), Anchor: fmt.Sprintf("code-%s-%d", c.id, i+1), Row: lo.Ternary(c.replayed, "", fmt.Sprintf("row-%s-%d", c.id, i+1))}
 }

@@ -96,10 +96,8 @@ func (c comparison) Counted() []*analysis.Entry {
 	return c.Where(func(e *analysis.Entry) bool { return e.Measured() && e.Counted() })
 }
 
-// Locks lists the entries whose clients waited for a lock.
-func (c comparison) Locks() []*analysis.Entry {
-	return c.Where(func(e *analysis.Entry) bool { return e.Wait != nil })
-}
+// Waits lists the entries whose clients waited to hold something.
+func (c comparison) Waits() []*analysis.Entry { return c.Where((*analysis.Entry).Waited) }
 
 // GoodputStory says how far apart the contenders lie, and what the others broke.
 func (c comparison) GoodputStory() []string {
@@ -133,10 +131,10 @@ func (c comparison) LatencyStory() string {
 	if len(contenders) < 2 {
 		return ""
 	}
-	byTail := func(a, b *analysis.Entry) int { return cmp.Compare(a.Latency.P99, b.Latency.P99) }
+	byTail := func(a, b *analysis.Entry) int { return cmp.Compare(a.Headline().P99, b.Headline().P99) }
 	shortest, longest := slices.MinFunc(contenders, byTail), slices.MaxFunc(contenders, byTail)
-	return fmt.Sprintf("Among the ranked strategies, p99 ran from %s (%s) to %s (%s).",
-		words.Duration(shortest.Latency.P99), shortest.Strategy, words.Duration(longest.Latency.P99), longest.Strategy)
+	return fmt.Sprintf("Among the ranked strategies, p99 %sran from %s (%s) to %s (%s).", lo.Ternary(shortest.Waited(), "of the wait to hold ", ""),
+		words.Duration(shortest.Headline().P99), shortest.Strategy, words.Duration(longest.Headline().P99), longest.Strategy)
 }
 
 // Operations lists the kinds of operation that have a latency of their own, where there are several.

@@ -7,7 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/analysis"
 	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results/internal/prose"
@@ -18,6 +21,8 @@ type failure struct {
 	analysis.Failure
 	Anchor string
 	Name   name
+	// Survivor is a strategy to learn from. It has no anchor unless it is part of the run.
+	Survivor name
 	// Open shows it without a click.
 	Open bool
 }
@@ -27,7 +32,8 @@ func (c *chapter) addFailures() {
 	all := c.Analysis.Failures()
 	open := max(0, slices.IndexFunc(all, func(f analysis.Failure) bool { return f.Claimed }))
 	for i, f := range all {
-		c.Failures = append(c.Failures, &failure{Failure: f, Anchor: fmt.Sprintf("failure-%s-%d", c.id, i+1), Name: c.Name(f.Strategy), Open: i == open})
+		c.Failures = append(c.Failures, &failure{Failure: f, Anchor: fmt.Sprintf("failure-%s-%d", c.id, i+1), Name: c.Name(f.Strategy),
+			Survivor: c.Name(strings.TrimPrefix(f.Diagnosis().Survivor, f.Workload+"/")), Open: i == open})
 	}
 }
 
@@ -82,4 +88,19 @@ func (f *failure) note(op checker.Shown) string {
 		parts = append(parts, "took "+words.Duration(time.Duration(op.Return-op.Call)))
 	}
 	return strings.Join(parts, " · ")
+}
+
+// Weaknesses lists one failure of a strategy for each hazard that breaks it.
+func (c *chapter) Weaknesses(strategy string) []*failure {
+	own := lo.Filter(c.Failures, func(f *failure, _ int) bool { return f.Strategy == strategy })
+	return lo.UniqBy(own, func(f *failure) history.Hazard { return f.Hazard })
+}
+
+// Picks are the strategies that the answer is about: those that it recommends, or else the only one.
+func (c *chapter) Picks() []name {
+	picks := lo.Compact(lo.Uniq([]string{c.Recommendation.Strategy, c.Recommendation.WithRetries}))
+	if len(c.Matrix) == 1 {
+		picks = []string{c.Matrix[0].Strategy.Name}
+	}
+	return lo.Map(picks, func(strategy string, _ int) name { return c.Name(strategy) })
 }

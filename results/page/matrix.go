@@ -41,7 +41,7 @@ func (c *chapter) addRows() {
 func (m mark) Repeats() bool { return m.Evidence != nil && m.Evidence.Hazard != m.Hazard }
 
 // sign is how the matrix shows a kind of finding. The symbol carries the
-// verdict where colour cannot, and stands alone on a phone.
+// verdict where colour cannot.
 type sign struct{ Symbol, Class, Meaning string }
 
 var (
@@ -50,10 +50,13 @@ var (
 	violated  = sign{"✗", "violation", "violation"}
 	undecided = sign{"?", "undecided", "undecided"}
 	untested  = sign{"–", "open", "skipped or not tested"}
+	needless  = sign{"·", "open", "not applicable: the hazard had nowhere to strike"}
 )
 
 func (m mark) Sign() sign {
 	switch {
+	case m.NotApplicable():
+		return needless
 	case m.Verdict == checker.Pass && m.Explored():
 		return survived
 	case m.Verdict == checker.Pass:
@@ -76,5 +79,5 @@ func (a *article) Signs() []sign {
 			}
 		}
 	}
-	return slices.DeleteFunc([]sign{survived, unrefuted, violated, undecided, untested}, func(s sign) bool { return !used[s] })
+	return slices.DeleteFunc([]sign{survived, needless, unrefuted, violated, undecided, untested}, func(s sign) bool { return !used[s] })
 }

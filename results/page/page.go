@@ -3,6 +3,7 @@ package page
 
 import (
 	"embed"
+	"encoding/base64"
 	"fmt"
 	"html/template"
 	"io"
@@ -23,16 +24,23 @@ import (
 var assets embed.FS
 
 var functions = template.FuncMap{
-	"count":     words.Count[int64],
-	"damage":    prose.Damage,
-	"duration":  words.Duration,
-	"hazards":   words.List[history.Hazard],
-	"number":    words.Number,
-	"percent":   words.Percent,
-	"sentence":  words.Sentence,
-	"join":      path.Join,
-	"shell":     shellescape.QuoteCommand,
-	"quote":     shellescape.Quote,
+	"count":    words.Count[int64],
+	"damage":   prose.Damage,
+	"duration": words.Duration,
+	"hazards":  words.List[history.Hazard],
+	"number":   words.Number,
+	"percent":  words.Percent,
+	"sentence": words.Sentence,
+	"join":     path.Join,
+	"shell":    shellescape.QuoteCommand,
+	"quote":    shellescape.Quote,
+	"source":   prose.Source,
+	"tried":    func(rows []*analysis.Safety) string { return prose.Tried(rows...) },
+	"why":      prose.Why,
+	"caveats":  prose.Caveats,
+	"harmful":  func() string { return prose.Harmful },
+	// The text of a listing has its control characters spelled out, so the copy comes from here.
+	"base64":    func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) },
 	"method":    prose.Method,
 	"notTested": prose.NotTested,
 	"notes":     func(g *analysis.Group) []string { return append(prose.Ties(g), prose.Notes(g)...) },

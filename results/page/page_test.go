@@ -54,7 +54,11 @@ func TestEachKindOfRun(t *testing.T) {
 			}
 		}, usual, []string{"with lost-reply injected", "FAILS UNDER LOST-REPLY", "lua-once reached", "change in goodput"}, "naive reached"},
 		{"broken claim", func(r *results.Run) { r.Strategies[1].Claims = []history.Hazard{history.LostReply} }, usual,
-			[]string{`class="alert violation"`, "which it claims to survive"}, "Every claim"},
+			[]string{`class="alert violation"`, "which breaks its claim", "how it breaks</a>"}, "Every claim"},
+		{"diagnosed", func(r *results.Run) { *r = *reporttest.Diagnosed("") }, "answer safety caveats counterexamples code method", []string{
+			"not applicable", "from 140 scenarios", "seeded sample", "Its lease is 30s", "Its key never expires.", "this does the harm",
+			"{key}: 1 → missing", "The lease ended before GET.", "Set the option renew.", "bench list counter/lua",
+		}, "Every claim"},
 		{"interrupted", func(r *results.Run) {
 			r.Stopped = "interrupted"
 			r.Cells[1].Repeats = r.Cells[1].Repeats[:1]

@@ -128,3 +128,8 @@ func skipped(r *results.Run, strategies int) []string {
 		return words.Because("Skipped "+what, alike[0].Explanation)
 	})
 }
+
+// Source is the footnote of a chart that stands alone.
+func Source(r *results.Run) string {
+	return fmt.Sprintf("Measured by atombench on %s, from %s.", r.Server.Label(), r.Machine.Label())
+}
