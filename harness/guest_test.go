@@ -96,6 +96,16 @@ func TestARunKeepsWithinTheMemoryLeft(t *testing.T) {
 	}
 }
 
+func TestARunKeepsLittleOnAServerWithoutALimit(t *testing.T) {
+	t.Parallel()
+	srv := redistest.Start(t)
+	config := asGuest(t, srv, loading(t, 500, hoarder(1_000_000)))
+	mustRun(t, config)
+	if memory, err := srv.Memory(); err != nil || memory.Peak > 256<<20 {
+		t.Errorf("of 500 MB written, %d bytes were there at once (%v)", memory.Peak, err)
+	}
+}
+
 func TestARunStopsShortOfAFullServer(t *testing.T) {
 	t.Parallel()
 	native := builtIn(t, "counter/native")

@@ -30,6 +30,9 @@ func (s *session) siteOptions(ctx context.Context, target *server.Server) (clien
 		}
 		s.step("rehearsing "+e.String()+" on a private server", 0)
 		bytes, err := s.rehearse(ctx, e.Strategy)
+		if errors.Is(err, server.ErrNoProgram) {
+			err = server.ErrNoProgram // its advice is for a run without an address
+		}
 		looping := slices.IndexFunc(e.Strategy.Scripts, func(script strategies.Script) bool { return recipe.CouldLoop(script.Source) })
 		switch {
 		case ctx.Err() != nil:

@@ -17,6 +17,9 @@ var installCommands = []struct{ manager, command string }{
 	{"zypper", "sudo zypper install redis"},
 }
 
+// ErrNoProgram says that there is nothing to start a private server with.
+var ErrNoProgram = errors.New("no redis-server or valkey-server on PATH")
+
 // FindBinary returns the absolute path of the named server program or, with no
 // name, of redis-server or valkey-server on PATH.
 func FindBinary(name string) (string, error) {
@@ -32,7 +35,7 @@ func FindBinary(name string) (string, error) {
 			return path, nil
 		}
 	}
-	return "", fmt.Errorf("no redis-server or valkey-server on PATH: install one with `%s`, or give Server.Binary or Server.Address", installCommand())
+	return "", fmt.Errorf("%w: install one with `%s`, or give Server.Binary or Server.Address", ErrNoProgram, installCommand())
 }
 
 func installCommand() string {

@@ -48,7 +48,9 @@ func (s *Site) Headroom() error {
 	if err != nil {
 		return err
 	}
-	w.err = now.Require(2 * max(now.Used-w.used, 0))
+	// The connections' buffers come only once, and were allowed for at the start.
+	added := now.Used - max(w.used, w.swept+s.Buffers)
+	w.err = now.Require(2 * max(added, 0))
 	w.used = now.Used
 	w.next = time.Now().Add(watchInterval(now))
 	return w.err
@@ -111,7 +113,7 @@ func (s *Site) markSwept() {
 // Allowance is the memory that one round of load may add to the server.
 type Allowance struct {
 	Bytes int64
-	// Strict is set where going beyond it could harm the user's server.
+	// Strict is set on the user's server, which going beyond it could harm.
 	Strict bool
 
 	site   *Site
@@ -129,7 +131,7 @@ func (s *Site) Allow() (Allowance, error) {
 	if err == nil {
 		err = now.Require(leastKeyBytes / 4)
 	}
-	return Allowance{Bytes: s.keyBudget(now), Strict: now.Limited(), site: s, before: now, known: true}, err
+	return Allowance{Bytes: s.keyBudget(now), Strict: true, site: s, before: now, known: true}, err
 }
 
 // Watch returns a context that ends when the allowance is spent, whoever wrote.

@@ -16,7 +16,7 @@ type playRound func(context.Context, Amount) (*round, error)
 // It reports whether the round was cut short.
 //
 // Watching the server alone would be too late for operations that are both large
-// and fast. So where it has a limit, the round is also held to as many operations
+// and fast. So on the user's server, the round is also held to as many operations
 // as will fit, going by what they have added before.
 func (s *Stage) withinMemory(ctx context.Context, e *client.Entrant, amount Amount, play playRound) (r *round, cut bool, err error) {
 	// The connections' buffers are no part of what an operation adds.
@@ -45,7 +45,7 @@ func (s *Stage) withinMemory(ctx context.Context, e *client.Entrant, amount Amou
 	return r, spent || r.recorder.Full(), nil
 }
 
-// weigh finds what an operation adds to a server with a limit, by rounds that start with a single one.
+// weigh finds what an operation adds to the user's server, by rounds that start with a single one.
 func (s *Stage) weigh(ctx context.Context, e *client.Entrant) error {
 	const enough, growth, mostRounds, longest = 1000, 8, 12, 50 * time.Millisecond
 	if _, weighed := s.bytesPerOp[e]; weighed {

@@ -115,15 +115,16 @@ func wantKnown(t *testing.T, srv *server.Server, report *Report, skip ...string)
 	want := known(srv)
 	for _, f := range report.Findings {
 		name := f.Topic + "/" + f.Name
-		if slices.Contains(skip, name) {
+		switch {
+		case slices.Contains(skip, name):
 			if f.Status != Skipped || len(f.Steps) > 0 {
 				t.Errorf("%s was not skipped: %+v", name, f)
 			}
-		} else if name == "script-cache/restart" && srv.Version[:3] == "6.2" {
+		case name == "script-cache/restart" && srv.Version[:3] == "6.2":
 			if f.Status != Skipped {
 				t.Errorf("%s needs functions: %+v", name, f)
 			}
-		} else if f.Status != Observed || !slices.Contains(want[name], f.Behaviour) || len(f.Steps) == 0 {
+		case f.Status != Observed || !slices.Contains(want[name], f.Behaviour) || len(f.Steps) == 0:
 			t.Errorf("%s: want %q, got %+v", name, want[name], f)
 		}
 		for _, step := range f.Steps {
