@@ -12,7 +12,7 @@ import (
 )
 
 // retryHazards strike only clients that repeat what got no reply.
-var retryHazards = []history.Hazard{history.LostReply, "resend"}
+var retryHazards = []history.Hazard{history.LostReply, history.Resend}
 
 // choice is a strategy to recommend, with the groups of a sweep in which it is the fastest or tied for it.
 type choice struct {
