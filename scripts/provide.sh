@@ -44,7 +44,7 @@ launcher() {
   [[ -x $tools/$1/$2 ]] && mkdir -p "$tools/bin" || return
   cat >"$script" <<EOF
 #!/bin/sh
-root=\${0%/*}/../$1
+root=\$(dirname "\$(readlink -f "\$0")")/../$1
 for dir in "\$root"/usr/lib/*-linux-* "\$root"/lib/*-linux-* "\$root"/usr/lib/*-linux-*/pulseaudio; do
   export LD_LIBRARY_PATH="\$dir\${LD_LIBRARY_PATH:+:\$LD_LIBRARY_PATH}"
 done

@@ -71,7 +71,7 @@ func Guest(t testing.TB, s *server.Server, prefix string) server.Address {
 	address := s.Address
 	address.User, address.Password = "guest", "guest-s3cret"
 	check(t, s.EachPrimary(func(conn redis.Conn) error {
-		_, err := conn.Do("ACL", "SETUSER", address.User, "on", ">"+address.Password, "~"+prefix+"*", "&"+prefix+"*", "+@all", "-@dangerous", "+info", "+cluster|slots")
+		_, err := conn.Do("ACL", "SETUSER", address.User, "on", ">"+address.Password, "~"+prefix+"*", "resetchannels", "&"+prefix+"*", "+@all", "-@dangerous", "+info", "+cluster|slots")
 		return err
 	}))
 	return address
