@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/atombench/atombench/harness/internal/explore"
 	"github.com/atombench/atombench/harness/internal/load"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/server"
@@ -123,7 +124,7 @@ func NewConfig(list ...strategies.Strategy) Config {
 		},
 		Explore: &Explore{
 			Hazards: slices.DeleteFunc(history.Hazards(), func(h history.Hazard) bool { return h == history.Failover }),
-			Bounds:  results.Bounds{Preemptions: 2, Schedules: 100_000, Commands: 200},
+			Bounds:  results.Bounds{Preemptions: 2, Schedules: 100_000, Commands: 200, Depth: explore.UsualDepth},
 		},
 	}
 }
@@ -167,13 +168,13 @@ func (c *Config) Validate() error {
 		}
 	}
 	if x := c.Explore; x != nil {
-		err := cmp.Or(validHazards(x.Hazards), within("Explore.Preemptions", 1, 100, x.Preemptions),
+		err := cmp.Or(validHazards(x.Hazards), within("Explore.Preemptions", 1, 100, x.Preemptions), within("Explore.Depth", 0, 1000, x.Depth),
 			within("Explore.Schedules", 1, maxCount, x.Schedules), within("Explore.Commands", 1, 1_000_000, x.Commands))
 		if err != nil {
 			return err
 		}
 	}
-	_, err := c.entrants()
+	_, err := c.candidates()
 	return err
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/atombench/atombench/harness/internal/client"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/workloads"
 )
 
 // Version is set when a release is built. Otherwise BuildVersion asks the Go toolchain.
@@ -49,19 +50,24 @@ func (s *session) begin() {
 		w := group[0].Workload
 		s.run.Workloads = append(s.run.Workloads, results.Workload{Name: w.Name, Summary: w.Summary, Unit: cmp.Or(w.Unit, "operations")})
 		for _, e := range group {
-			s.run.Strategies = append(s.run.Strategies, describe(e))
+			described := describe(e)
+			if found := s.surveys[e]; found != nil {
+				described.JudgedBy = found.JudgedBy
+				s.run.Caveats = append(s.run.Caveats, found.Caveats...)
+			}
+			s.run.Strategies = append(s.run.Strategies, described)
 		}
 	}
 }
 
-func describe(e *client.Entrant) results.Strategy {
+func describe(e *client.Candidate) results.Strategy {
 	s := e.Strategy
 	d := results.Strategy{Workload: e.Workload.Name, Name: s.Name, Summary: s.Summary, Claims: append([]history.Hazard{}, s.Claims...)}
 	if s.Recipe != nil {
 		d.Code = append(d.Code, results.Listing{Title: filepath.Base(s.Recipe.Path), Language: "yaml", Text: s.Recipe.Text})
 	}
 	for kind, op := range e.Workload.Ops {
-		if !e.Implements(history.Kind(kind)) {
+		if !e.Implements(history.Kind(kind)) && op.Name != workloads.TTL {
 			d.NotChecked = append(d.NotChecked, op.Name)
 		} else if commands := s.Commands[op.Name]; commands != "" && s.Recipe == nil {
 			d.Code = append(d.Code, results.Listing{Title: op.Name, Language: "redis", Text: commands})

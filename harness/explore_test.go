@@ -18,27 +18,28 @@ import (
 	"github.com/atombench/atombench/workloads"
 )
 
-// failsUnder is what is known of each strategy, written apart from its claims. "contention" stands for every hazard.
+// failsUnder is what is known of each strategy, written apart from its claims.
+// "contention" stands for every hazard, and "repeats" for lost-reply and resend.
 var failsUnder = map[string]map[string]string{
 	"counter": {
-		"naive": "contention", "pipeline": "contention", "watch": "lost-reply reconnect", "multi": "lost-reply", "lua": "lost-reply",
-		"native": "lost-reply", "cas": "lost-reply", "locked": "expiry lost-reply", "fenced": "lost-reply",
+		"naive": "contention", "pipeline": "contention", "watch": "repeats reconnect", "multi": "repeats", "lua": "repeats",
+		"native": "repeats", "cas": "repeats", "locked": "expiry lost-reply", "fenced": "lost-reply",
 	},
 	"lock": {
-		"naive": "crash expiry lost-reply", "pipeline": "crash expiry lost-reply", "check-del": "expiry lost-reply",
-		"watch": "lost-reply", "lua": "lost-reply", "native": "lost-reply", "lua-wait": "lost-reply",
+		"naive": "crash expiry repeats", "pipeline": "crash expiry repeats", "check-del": "expiry repeats",
+		"watch": "repeats reconnect", "lua": "repeats", "native": "repeats", "lua-wait": "repeats",
 	},
 	"stock": {
-		"naive": "contention", "pipeline": "contention", "watch": "lost-reply reconnect", "lua": "lost-reply",
-		"locked": "expiry lost-reply", "native": "lost-reply",
+		"naive": "contention", "pipeline": "contention", "watch": "repeats reconnect", "lua": "repeats",
+		"locked": "expiry repeats", "native": "repeats",
 	},
-	"reentrant-lock": {"naive": "contention", "watch": "lost-reply reconnect", "lua": "lost-reply", "lua-ttl": "lost-reply"},
+	"reentrant-lock": {"naive": "contention", "watch": "repeats reconnect", "lua": "repeats", "lua-ttl": "repeats"},
 	"sliding-window": {
-		"naive": "contention", "pipeline": "contention", "watch": "lost-reply reconnect clock-skew",
-		"lua": "lost-reply clock-skew", "lua-time": "lost-reply", "lua-list": "lost-reply clock-skew",
+		"naive": "contention", "pipeline": "contention", "watch": "repeats reconnect clock-skew",
+		"lua": "repeats clock-skew", "lua-time": "repeats", "lua-list": "repeats clock-skew",
 	},
-	"fixed-window": {"naive": "contention", "incr-expire": "crash lost-reply", "multi": "lost-reply", "lua": "lost-reply", "native": "lost-reply"},
-	"first-visit":  {"naive": "contention", "watch": "lost-reply reconnect", "lua": "lost-reply", "native": "lost-reply"},
+	"fixed-window": {"naive": "contention", "incr-expire": "crash repeats", "multi": "repeats", "lua": "repeats", "native": "repeats"},
+	"first-visit":  {"naive": "contention", "watch": "repeats reconnect", "lua": "repeats", "native": "repeats"},
 }
 
 func expected(s results.Subject) checker.Verdict {
@@ -46,8 +47,8 @@ func expected(s results.Subject) checker.Verdict {
 	if !listed {
 		fails = failsUnder[s.Workload]["lua"]
 	}
-	if s.Strategy == "lua-once" {
-		fails = strings.ReplaceAll(fails, "lost-reply", "")
+	if s.Strategy != "lua-once" {
+		fails = strings.ReplaceAll(fails, "repeats", "lost-reply resend")
 	}
 	if fails == "contention" || strings.Contains(fails, string(s.Hazard)) {
 		return checker.Violation
@@ -61,7 +62,7 @@ func TestTheSafetyMatrix(t *testing.T) {
 			t.Parallel()
 			all := strategies.For(workload)
 			run := mustRun(t, exploring(t, all...))
-			if len(run.Explorations) != 7*len(all) {
+			if len(run.Explorations) != 8*len(all) {
 				t.Errorf("%d explorations of %d strategies", len(run.Explorations), len(all))
 			}
 			for _, e := range run.Explorations {
@@ -89,17 +90,17 @@ func TestBugsFromTheField(t *testing.T) {
 		shows               []string
 		scenario            *workloads.Scenario
 	}{
-		{name: "dies between SETNX and PEXPIRE", broken: "lock/naive", cured: "lock/lua", hazard: history.Crash, harm: "stuck", shows: []string{"SETNX", "crashes", "ttl → -1"}},
+		{name: "dies between SETNX and PEXPIRE", broken: "lock/naive", cured: "lock/lua", hazard: history.Crash, harm: "stuck", shows: []string{"SETNX", "crashes", "passes", "refused"}},
 		{name: "bare DEL after the lease", broken: "lock/naive", cured: "lock/lua", hazard: history.Expiry, harm: "two holders", shows: []string{"SETNX", "pass", "SETNX", "DEL"}},
-		{name: "SET NX is resent", broken: "lock/watch", cured: "lock/lua-once", hazard: history.LostReply, harm: "stuck", shows: []string{"NX", "lost", "NX", "refused"}},
+		{name: "SET NX is resent", broken: "lock/watch", cured: "lock/lua-once", hazard: history.LostReply, harm: "false refusal", shows: []string{"NX", "lost", "NX", "refused"}},
 		{name: "INCR is resent", broken: "counter/native", cured: "counter/lua-once", hazard: history.LostReply, harm: "counted twice", shows: []string{"INCRBY", "lost", "INCRBY"}},
 		{name: "EXEC on a new connection", broken: "counter/watch", cured: "counter/lua", hazard: history.Reconnect, harm: "lost update", shows: []string{"WATCH", "EXEC", "replaced", "EXEC"}},
 		{
 			name: "taken and put back", broken: "stock/pipeline", cured: "stock/lua", hazard: history.Contention, harm: "turned away", shows: []string{"DECRBY", "DECRBY", "reserve(2) → refused"},
 			scenario: &workloads.Scenario{Before: act(3, "init", 2), Race: slices.Concat(act(1, "reserve", 3), act(2, "reserve", 2))},
 		},
-		{name: "a reentrant acquire is resent", broken: "reentrant-lock/lua-ttl", cured: "reentrant-lock/lua-once", hazard: history.LostReply, harm: "stuck", shows: []string{"acquire", "lost", "release → ok", "refused"}},
-		{name: "dies between INCR and PEXPIRE", broken: "fixed-window/incr-expire", cured: "fixed-window/multi", hazard: history.Crash, harm: "stuck", shows: []string{"INCR", "crashes", "ttl → -1"}},
+		{name: "a reentrant release is resent", broken: "reentrant-lock/lua-ttl", cured: "reentrant-lock/lua-once", hazard: history.LostReply, harm: "two holders", shows: []string{"acquire", "acquire", "release", "lost", "→ ok"}},
+		{name: "dies between INCR and PEXPIRE", broken: "fixed-window/incr-expire", cured: "fixed-window/multi", hazard: history.Crash, harm: "stuck", shows: []string{"INCR", "crashes", "passes", "refused"}},
 		{name: "the replica never got the lock", broken: "lock/lua", cured: "lock/lua-wait", hazard: history.Failover, harm: "two holders", shows: []string{"behind", "→ ok", "takes over", "→ ok"}},
 	}
 	for _, test := range tests {
@@ -154,7 +155,7 @@ func TestExplorationIsRepeatableAndSchedulesReplay(t *testing.T) {
 			}
 		}
 	}
-	if replayed != 6 {
+	if replayed != 9 {
 		t.Errorf("replayed %d schedules", replayed)
 	}
 }
@@ -188,7 +189,7 @@ func TestMisbehavingStrategiesAreUndecided(t *testing.T) {
 	release := make(chan struct{})
 	t.Cleanup(func() { close(release) })
 	for reason, add := range map[string]strategies.Op{
-		"had not returned after 200 commands": func(env *strategies.Env, req *strategies.Request) (strategies.Reply, error) {
+		"had not returned after 200 round trips": func(env *strategies.Env, req *strategies.Request) (strategies.Reply, error) {
 			for {
 				if _, err := env.Conn.Do("GET", req.Key); err != nil {
 					return strategies.Reply{}, err
@@ -247,7 +248,7 @@ func TestRunningOutOfSchedulesIsNoPass(t *testing.T) {
 	t.Parallel()
 	config := exploring(t, builtIn(t, "counter/watch")...)
 	config.Explore.Schedules = 10
-	if got := mustRun(t, config).Explorations[0]; got.Verdict != checker.Undecided || got.Schedules != 10 {
+	if got := mustRun(t, config).Explorations[0]; got.Verdict != checker.Undecided || !strings.Contains(got.Explanation, "Explore.Schedules") {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/atombench/atombench/harness/internal/client"
 	"github.com/atombench/atombench/harness/internal/explore"
+	"github.com/atombench/atombench/harness/internal/explore/survey"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/analysis"
 	"github.com/atombench/atombench/internal/server"
@@ -26,11 +27,13 @@ import (
 // session is one run under way.
 type session struct {
 	Config
-	groups   [][]*client.Entrant
+	groups   [][]*client.Candidate
 	site     *client.Site
 	explorer *explore.Explorer
 	run      *results.Run
 	progress Progress
+	// surveys has what was found of each strategy that the server can run.
+	surveys map[*client.Candidate]*survey.Findings
 	// rehearsal marks the trial of a recipe that is bound for the user's server.
 	rehearsal bool
 	// replayed is the schedule of a replay.
@@ -73,7 +76,7 @@ func (s *session) within(ctx context.Context, work func() error) (run *results.R
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	s.groups, _ = config.entrants() // Validate has seen to it
+	s.groups, _ = config.candidates() // Validate has seen to it
 	target, closeServer, err := s.openServer(ctx)
 	if err != nil {
 		return nil, err
@@ -93,15 +96,14 @@ func (s *session) within(ctx context.Context, work func() error) (run *results.R
 		err = s.tidy(err)
 	}()
 
-	s.explorer = &explore.Explorer{Site: s.site, Bounds: NewConfig().Explore.Bounds, Replicated: server.Options{Binary: config.Server.Binary}}
+	s.explorer = &explore.Explorer{Bounds: NewConfig().Explore.Bounds}
+	s.explorer.Site, s.explorer.Replicated = s.site, server.Options{Binary: config.Server.Binary}
 	if config.Explore != nil {
-		s.explorer.Bounds = config.Explore.Bounds
+		s.explorer.Bounds, s.explorer.Thorough = config.Explore.Bounds, s.replayed == nil
+		s.explorer.Bounds.Depth = cmp.Or(config.Explore.Depth, explore.UsualDepth)
 	}
 	defer s.explorer.Close()
-	if err := s.install(); err != nil {
-		return nil, err
-	}
-	if err := s.dryRun(ctx); err != nil {
+	if err := s.prepare(ctx); err != nil {
 		return nil, err
 	}
 	err = work()
@@ -166,31 +168,26 @@ func (s *session) tidy(runErr error) error {
 	return runErr
 }
 
-func (s *session) install() error {
-	for _, e := range slices.Concat(s.groups...) {
-		if err := e.Install(s.site); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// dryRun learns where each strategy keeps its state, and stops the run at a recipe that errors, before any load.
-func (s *session) dryRun(ctx context.Context) error {
-	for _, e := range slices.Concat(s.groups...) {
-		if e.Skipped != "" || e.Workload.Scenarios == nil {
-			continue
-		}
-		s.step("trying "+e.String(), 0)
-		err := s.explorer.Survey(ctx, e)
-		switch {
-		case e.Strategy.Recipe != nil && err == nil:
-			err = s.explorer.DryRun(ctx, e)
-		case e.Strategy.Recipe == nil && errors.Is(err, client.ErrKilledScript):
-			err = nil // its cells and explorations will say so
-		}
-		if err != nil {
-			return err
+// prepare installs and surveys each strategy, and so stops the run at a recipe that errors, before any load.
+func (s *session) prepare(ctx context.Context) error {
+	s.surveys = map[*client.Candidate]*survey.Findings{}
+	for _, group := range s.groups {
+		for i, entered := range group {
+			installed, err := entered.Install(s.site)
+			if err != nil {
+				return err
+			}
+			group[i] = installed
+			if installed.Skipped != "" {
+				continue
+			}
+			s.step("trying "+installed.String(), 0)
+			found, err := s.explorer.Survey(ctx, installed)
+			if err != nil {
+				return err
+			}
+			group[i] = found.Candidate
+			s.surveys[found.Candidate] = found
 		}
 	}
 	return nil
@@ -219,15 +216,15 @@ func (s *session) explore(ctx context.Context) error {
 	defer func(start time.Time) { s.run.Time.Exploring = time.Since(start) }(time.Now())
 	s.run.Bounds = &s.explorer.Bounds
 	for _, e := range slices.Concat(s.groups...) {
-		if e.Skipped == "" {
-			s.step("exploring "+e.String(), exploreEstimate)
+		if e.Skipped != "" {
+			s.run.Explorations = append(s.run.Explorations, explore.Skipped(e, s.Explore.Hazards)...)
+			continue
 		}
-		if err := s.site.Headroom(); err != nil {
-			return err
-		}
-		found, err := s.explorer.Explore(ctx, e, s.Explore.Hazards)
+		s.step("exploring "+e.String(), s.exploreEstimate())
+		found, caveats, err := s.explorer.Explore(ctx, s.surveys[e], s.Explore.Hazards)
 		s.run.Explorations = append(s.run.Explorations, found...)
-		if err != nil && (s.rehearsal || !errors.Is(err, client.ErrKilledScript)) {
+		s.run.Caveats = append(s.run.Caveats, caveats...)
+		if err != nil {
 			return err
 		}
 	}
@@ -247,10 +244,14 @@ func Replay(ctx context.Context, config Config, schedule *Schedule) (*results.Ru
 	}
 	s := &session{Config: config, replayed: schedule}
 	return s.within(ctx, func() error {
-		found, err := s.explorer.Replay(ctx, s.groups[0][0], schedule)
+		e := s.groups[0][0]
+		if e.Skipped != "" {
+			return fmt.Errorf("%s %s", e, e.Skipped)
+		}
+		found, err := s.explorer.Replay(ctx, s.surveys[e], schedule)
 		if err == nil {
 			s.begin()
-			s.run.Replayed = true
+			s.run.Replayed, s.run.Caveats = true, nil
 			s.run.Explorations = append(s.run.Explorations, found)
 		}
 		return err

@@ -3,6 +3,7 @@ package harness_test
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/gomodule/redigo/redis"
@@ -15,7 +16,7 @@ import (
 	"github.com/atombench/atombench/strategies"
 )
 
-func builtIn(t *testing.T, names ...string) (list []strategies.Strategy) {
+func builtIn(t testing.TB, names ...string) (list []strategies.Strategy) {
 	t.Helper()
 	for _, full := range names {
 		workload, name, _ := strings.Cut(full, "/")
@@ -41,10 +42,10 @@ func command(name string) strategies.Op {
 	}
 }
 
-func exploring(t *testing.T, list ...strategies.Strategy) harness.Config {
+func exploring(t testing.TB, list ...strategies.Strategy) harness.Config {
 	t.Helper()
 	config := harnesstest.Config(list...)
-	config.Server.Binary, config.Load = redistest.Binary(t), nil
+	config.Server.Binary, config.Load, config.Explore.Depth = redistest.Binary(t), nil, 1
 	return config
 }
 
@@ -56,7 +57,7 @@ func loading(t *testing.T, requests int, list ...strategies.Strategy) harness.Co
 	return config
 }
 
-func mustRun(t *testing.T, config harness.Config) *results.Run {
+func mustRun(t testing.TB, config harness.Config) *results.Run {
 	t.Helper()
 	run, err := harness.Run(t.Context(), config)
 	if err != nil {
@@ -64,3 +65,16 @@ func mustRun(t *testing.T, config harness.Config) *results.Run {
 	}
 	return run
 }
+
+// underLoad counts a strategy's operations from when the load starts, and so not those of the survey.
+type underLoad struct {
+	started atomic.Bool
+	calls   atomic.Int64
+}
+
+func (u *underLoad) watch(p harness.Progress) {
+	u.started.Store(strings.HasPrefix(p.Doing, "measuring"))
+}
+
+// isCall reports whether this is the nth.
+func (u *underLoad) isCall(n int64) bool { return u.started.Load() && u.calls.Add(1) == n }

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -116,9 +114,9 @@ func TestOutlivingALeaseIsChargedToExpiry(t *testing.T) {
 
 func TestErrorsAreNoGoodputAndNoPass(t *testing.T) {
 	t.Parallel()
-	var calls atomic.Int64
+	var load underLoad
 	once := func(env *strategies.Env, req *strategies.Request) (strategies.Reply, error) {
-		if calls.Add(1) == 50 {
+		if load.isCall(50) {
 			return command("NONSENSE")(env, req)
 		}
 		return command("INCRBY")(env, req)
@@ -127,20 +125,25 @@ func TestErrorsAreNoGoodputAndNoPass(t *testing.T) {
 	if always.Goodput != 0 || always.Errors["ERR"] != 200 || always.Verdict != checker.Undecided || !strings.Contains(always.Explanation, "unknown command") {
 		t.Errorf("every command fails: %+v %+v", always.Result, always.Counts)
 	}
-	if c := mustRun(t, loading(t, 200, counterWith(once))).Cells[0]; c.Verdict != checker.Undecided || c.Successes != 199 {
+	config := loading(t, 200, counterWith(once))
+	config.Progress = load.watch
+	if c := mustRun(t, config).Cells[0]; c.Verdict != checker.Undecided || c.Successes != 199 {
 		t.Errorf("one command fails: %+v %+v", c.Result, c.Counts)
 	}
 }
 
 func TestAStallShowsAtAFixedRate(t *testing.T) {
 	t.Parallel()
-	var stall sync.Once
+	var load underLoad
 	add := func(env *strategies.Env, req *strategies.Request) (strategies.Reply, error) {
-		stall.Do(func() { _, _ = env.Conn.Do("DEBUG", "SLEEP", "0.5") })
+		if load.isCall(1) {
+			_, _ = env.Conn.Do("DEBUG", "SLEEP", "0.5")
+		}
 		return command("INCRBY")(env, req)
 	}
 	config := loading(t, 1000, counterWith(add))
 	config.Server.Address = &redistest.Start(t, "--enable-debug-command", "yes").Address
+	config.Progress, config.Load.Warmup = load.watch, time.Millisecond
 	// Only two operations are in flight during the stall. The hundreds that were due must show it too.
 	config.Load.Clients, config.Load.Rates = []int{2}, []int{1000}
 	if c := mustRun(t, config).Cells[0]; c.Latency.P99 < 400*time.Millisecond || c.Ops != 1000 {
@@ -225,14 +228,15 @@ func TestReadsAloneAreNoPass(t *testing.T) {
 
 func TestSomeoneElsesFlushAccusesNobody(t *testing.T) {
 	t.Parallel()
-	var calls atomic.Int64
+	var load underLoad
 	config := loading(t, 200, counterWith(func(env *strategies.Env, req *strategies.Request) (strategies.Reply, error) {
-		if calls.Add(1) == 100 {
+		if load.isCall(100) {
 			_, _ = env.Conn.Do("FLUSHALL")
 		}
 		return command("INCRBY")(env, req)
 	}))
-	config.Server.Address = &redistest.Start(t).Address
+	config.Server.Address, config.Progress = &redistest.Start(t).Address, load.watch
+	config.Load.Warmup = time.Millisecond
 	if run, err := harness.Run(t.Context(), config); err == nil || !strings.Contains(err.Error(), "vanished") || run.Cells[0].Verdict != checker.Undecided {
 		t.Errorf("got %v, %+v", err, run.Cells[0].Result)
 	}

@@ -52,7 +52,7 @@ type sizedCell struct {
 
 // compete runs the rivals at one setting. Their repeats are interleaved, in an
 // order that rotates, so that the machine's drift hits all alike.
-func (s *session) compete(ctx context.Context, stage *load.Stage, rivals []*client.Entrant, setting results.Setting) error {
+func (s *session) compete(ctx context.Context, stage *load.Stage, rivals []*client.Candidate, setting results.Setting) error {
 	defer stage.Close()
 	var cells []sizedCell
 	for _, hazard := range s.Load.injected() {

@@ -7,14 +7,16 @@ import (
 	"time"
 
 	"github.com/atombench/atombench/harness/internal/client"
+	"github.com/atombench/atombench/harness/internal/explore"
+	"github.com/atombench/atombench/harness/internal/hazard"
 	"github.com/atombench/atombench/harness/internal/load"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/workloads"
 )
 
-// entrants joins each strategy to its workload, and groups them by workload in order of appearance.
-func (c *Config) entrants() (groups [][]*client.Entrant, err error) {
+// candidates joins each strategy to its workload, and groups them by workload in order of appearance.
+func (c *Config) candidates() (groups [][]*client.Candidate, err error) {
 	if len(c.Strategies) == 0 {
 		return nil, errors.New("there is no strategy to run")
 	}
@@ -30,11 +32,11 @@ func (c *Config) entrants() (groups [][]*client.Entrant, err error) {
 		if err := validHazards(s.Claims); err != nil {
 			return nil, fmt.Errorf("%s claims an %w", e, err)
 		}
-		i := slices.IndexFunc(groups, func(group []*client.Entrant) bool { return group[0].Workload.Name == w.Name })
+		i := slices.IndexFunc(groups, func(group []*client.Candidate) bool { return group[0].Workload.Name == w.Name })
 		if i < 0 {
 			i, groups = len(groups), append(groups, nil)
 		}
-		if slices.ContainsFunc(groups[i], func(other *client.Entrant) bool { return other.Strategy.Name == s.Name }) {
+		if slices.ContainsFunc(groups[i], func(other *client.Candidate) bool { return other.Strategy.Name == s.Name }) {
 			return nil, fmt.Errorf("two strategies are named %s", e)
 		}
 		groups[i] = append(groups[i], e)
@@ -48,16 +50,16 @@ func (c *Config) workload(name string) (*workloads.Workload, error) {
 		return workloads.Find(name)
 	}
 	w := c.Workloads[i]
-	if w.Model == nil || c.Load != nil && w.Traffic == nil || c.Explore != nil && w.Scenarios == nil {
-		return nil, fmt.Errorf("workload %s needs a Model, Traffic for load, and Scenarios for exploration", name)
+	if c.Load != nil && w.Traffic == nil {
+		return nil, fmt.Errorf("workload %s needs Traffic for load", name)
 	}
-	return w, nil
+	return w, w.Valid()
 }
 
 // injected lists the hazards that get a cell. Contention always does, and failover cannot.
 func (l *Load) injected() []history.Hazard {
 	return slices.DeleteFunc(history.Hazards(), func(h history.Hazard) bool {
-		return h == history.Failover || h != history.Contention && !slices.Contains(l.Hazards, h)
+		return hazard.Named(h).Scripted || h != history.Contention && !slices.Contains(l.Hazards, h)
 	})
 }
 
@@ -114,14 +116,14 @@ func shortest(s results.Setting) time.Duration {
 	return duration
 }
 
-// amount is the size of one repeat of an entrant.
-func (l *Load) amount(e *client.Entrant, s results.Setting) load.Amount {
+// amount is the size of one repeat of a candidate.
+func (l *Load) amount(e *client.Candidate, s results.Setting) load.Amount {
 	if l.Requests > 0 {
 		return load.Amount{Ops: l.Requests}
 	}
-	// A limiter shows nothing until its windows have turned over.
-	terms := e.Rounded(history.Terms{Lease: s.Lease, Window: s.Window})
-	windows := terms.Window * 5 / 2
+	// Windows show little until they have turned over.
+	terms := e.Kept(history.Terms{Lease: s.Lease, Window: s.Window})
+	windows := load.Turnover(e, terms)
 	if l.Duration > 0 {
 		return load.Amount{Duration: max(l.Duration, windows)}
 	}
@@ -143,16 +145,18 @@ func estimate(amount load.Amount, s results.Setting) time.Duration {
 }
 
 // exploreEstimate guesses how long one strategy takes to explore.
-const exploreEstimate = 200 * time.Millisecond
+func (c *Config) exploreEstimate() time.Duration {
+	return time.Duration(max(c.Explore.Depth, explore.UsualDepth)) * 100 * time.Millisecond
+}
 
-func (c *Config) estimate(groups [][]*client.Entrant) (total time.Duration) {
+func (c *Config) estimate(groups [][]*client.Candidate) (total time.Duration) {
 	for _, group := range groups {
 		for _, e := range group {
 			if e.Skipped != "" {
 				continue
 			}
 			if c.Explore != nil {
-				total += exploreEstimate
+				total += c.exploreEstimate()
 			}
 			if l := c.Load; l != nil {
 				for _, s := range l.settings(e.Workload) {

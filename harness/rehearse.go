@@ -75,7 +75,7 @@ func (s *session) rehearse(ctx context.Context, strategy strategies.Strategy) (b
 			return errors.New("there it " + e.Skipped)
 		}
 		if s.replayed != nil {
-			if _, err := trial.explorer.Replay(ctx, e, s.replayed); err != nil {
+			if _, err := trial.explorer.Replay(ctx, trial.surveys[e], s.replayed); err != nil {
 				return err
 			}
 		}

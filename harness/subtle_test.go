@@ -42,7 +42,7 @@ func TestSubtleRecipes(t *testing.T) {
 		}, history.Expiry, "stuck"},
 		{"an expiry that any other caller would set", "workload: fixed-window", []string{
 			`hit: {steps: [{command: [INCR, "$key:n"], as: n}, {command: [PEXPIRE, "$key:n", $window_ms, NX]}], ok: n <= limit}`,
-		}, history.Crash, "stuck"},
+		}, history.Crash, "pass"},
 		{"a fencing counter needs no expiry", "workload: lock", []string{strings.ReplaceAll(release, "[$key]", `["$key:l"]`),
 			`acquire: {keys: [$key, "$key:l"], args: [$owner, NX, PX, $lease_ms], ok: reply != nil,
       lua: "return redis.call('SET', KEYS[2], unpack(ARGV)) and redis.call('INCR', KEYS[1])"}`,

@@ -3,7 +3,7 @@ package history
 // Hazard is something that happens to clients in production and seldom under a load test.
 type Hazard string
 
-// Every hazard is applied on top of Contention, one kind at a time.
+// Every hazard comes on top of Contention.
 const (
 	Contention  Hazard = "contention"
 	Crash       Hazard = "crash"
@@ -18,7 +18,7 @@ const (
 
 // Hazards lists every hazard, in the order that reports show them.
 func Hazards() []Hazard {
-	return []Hazard{Contention, Crash, Expiry, LostReply, Reconnect, ScriptFlush, ClockSkew, Failover}
+	return []Hazard{Contention, Crash, Expiry, LostReply, Resend, Reconnect, ScriptFlush, ClockSkew, Failover}
 }
 
 // Essential lists the hazards that every deployment meets. A strategy must
@@ -30,9 +30,10 @@ func (h Hazard) Meaning() string { return hazardMeanings[h] }
 
 var hazardMeanings = map[Hazard]string{
 	Contention:  "other clients' commands land between any two commands",
-	Crash:       "a client stops for good between two commands",
+	Crash:       "a client stops for good after any command, without its reply",
 	Expiry:      "a client stalls for part of a lease or window, or past its end",
 	LostReply:   "a command is applied, its reply is lost, and the client repeats the operation",
+	Resend:      "a flush is applied, its reply is lost, and the client library sends the same flush again",
 	Reconnect:   "the connection is silently replaced between two round trips",
 	ScriptFlush: "the script cache is emptied, as after a restart",
 	ClockSkew:   "one client's clock runs ahead or behind",

@@ -145,7 +145,7 @@ type Time struct {
 
 // Bounds limit an exploration. A pass holds within them.
 type Bounds struct {
-	// Preemptions is how often a schedule may interrupt a client that could go on. A hazard counts as one.
+	// Preemptions is how often a schedule may interrupt a client that could go on. A hazard comes on top of them.
 	Preemptions int `json:"preemptions"`
 	// Schedules caps one strategy under one hazard.
 	Schedules int `json:"schedules"`

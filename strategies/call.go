@@ -86,7 +86,7 @@ func (c call) function() method {
 		do: func(env *Env, req *Request) (Reply, error) {
 			return c.decode(env.Conn.Do("FCALL", c.arguments(env.Namespace+suffix, env, req)...))
 		},
-		sends: c.show("FCALL", c.functionName(shownNamespace)),
+		sends: c.show("FCALL", c.functionName(ShownNamespace)),
 	}
 }
 

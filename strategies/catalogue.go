@@ -26,7 +26,7 @@ func For(workload string) []Strategy {
 	}
 	all := build()
 	for i := range all {
-		all[i].Workload = workload
+		all[i].Workload, all[i].BuiltIn = workload, true
 	}
 	return all
 }
@@ -35,10 +35,10 @@ func For(workload string) []Strategy {
 type method struct {
 	do Op
 	// sends is its entry in Strategy.Commands.
-	sends                 string
-	scripts               []Script
-	needs                 []Need
-	stateful, serverClock bool
+	sends    string
+	scripts  []Script
+	needs    []Need
+	stateful bool
 }
 
 // methods are a strategy's methods by operation.
@@ -53,7 +53,6 @@ func define(name, summary string, claims []history.Hazard, ops methods) Strategy
 		s.Scripts = append(s.Scripts, m.scripts...)
 		s.Needs = append(s.Needs, m.needs...)
 		s.Stateful = s.Stateful || m.stateful
-		s.ServerClock = s.ServerClock || m.serverClock
 	}
 	s.Load = loadAll(s.Scripts)
 	return s
@@ -63,7 +62,11 @@ func define(name, summary string, claims []history.Hazard, ops methods) Strategy
 var claimsNothing []history.Hazard
 
 // allBut claims every hazard except these and failover, which nothing on the primary alone survives.
+// What cannot tell a repeated operation from a new one cannot tell a resent flush either.
 func allBut(fails ...history.Hazard) []history.Hazard {
+	if slices.Contains(fails, history.LostReply) {
+		fails = append(slices.Clip(fails), history.Resend)
+	}
 	return slices.DeleteFunc(history.Hazards(), func(h history.Hazard) bool {
 		return h == history.Failover || slices.Contains(fails, h)
 	})

@@ -27,9 +27,9 @@ func counterStrategies() []Strategy {
 		[]Strategy{
 			define("native", "INCRBY", allBut(history.LostReply), adding(incrBy)),
 			define("cas", "GET, then SET IFEQ, retried", allBut(history.LostReply), adding(compareAndSet)),
-			define("locked", "GET and SET under a lock", allBut(history.Expiry, history.LostReply),
+			define("locked", "GET and SET under a lock", append(allBut(history.Expiry, history.LostReply), history.Resend),
 				adding(getThenSet.locked(oneByOne, getThenSet.naive().sends))),
-			define("fenced", "GET and SET under a lock, both refusing a stale token", allBut(history.LostReply),
+			define("fenced", "GET and SET under a lock, both refusing a stale token", append(allBut(history.LostReply), history.Resend),
 				adding(fencedAdd())),
 		},
 	)

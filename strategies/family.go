@@ -11,8 +11,8 @@ import (
 	"github.com/atombench/atombench/history"
 )
 
-// shownNamespace stands for the run's namespace where a function library is shown.
-const shownNamespace = "myapp"
+// ShownNamespace stands for the run's namespace where a function library is shown.
+const ShownNamespace = "myapp"
 
 // luaFamily is a workload's scripts, from which lua, eval, function and lua-once all follow.
 type luaFamily struct {
@@ -30,7 +30,7 @@ func (f luaFamily) strategies() []Strategy {
 	claims := func() []history.Hazard { return allBut(append(slices.Clip(f.alsoFails), history.LostReply)...) }
 	function := define("function", "The scripts of lua as Redis Functions", claims(), f.methods(call.function))
 	function.Needs = []Need{{functions}}
-	function.Scripts = []Script{f.library(shownNamespace)}
+	function.Scripts = []Script{f.library(ShownNamespace)}
 	function.Load = func(conn redis.Conn, namespace string) error {
 		_, err := conn.Do("FUNCTION", "LOAD", "REPLACE", f.library(namespace).Source)
 		return err

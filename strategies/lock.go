@@ -23,7 +23,7 @@ func lockStrategies() []Strategy {
 				ops(setNXAndExpire, restartLease.withGet(), deleteKey.withGet())),
 			define("check-del", "SET NX PX; GET and compare, then PEXPIRE or DEL", allBut(history.Expiry, history.LostReply),
 				ops(setNXPX, renew.naive(), release.naive())),
-			define("watch", "SET NX PX; compare under WATCH, then act in a transaction", allBut(history.LostReply),
+			define("watch", "SET NX PX; compare under WATCH, then act in a transaction", allBut(history.LostReply, history.Reconnect),
 				ops(setNXPX, renew.watched(), release.watched())),
 		},
 		luaFamily{

@@ -9,7 +9,6 @@ import (
 
 func slidingWindowStrategies() []Strategy {
 	serverTime := call{embedded("sliding_hit_time.lua"), theKey, []param{limit, window, member}, granted}.cached()
-	serverTime.serverClock = true
 	list := call{embedded("sliding_hit_list.lua"), theKey, []param{limit, window, now}, granted}.cached()
 	return slices.Concat(
 		[]Strategy{

@@ -45,19 +45,25 @@ type Strategy struct {
 	// PrivateKeys marks a strategy with keys that contain Request.Key and do not start with it.
 	// They cannot be tidied away, so it runs on private servers only.
 	PrivateKeys bool
-	// ServerClock marks a strategy that reads the server's time or sets absolute
-	// expiry times. Exploration then waits in real time instead of moving its own clock.
+	// ServerClock asks exploration to leave the server's clock alone, and to wait in real time. That is slow and
+	// sees less, so it is only for code that takes its time from neither Env nor the server, as from time.Now.
 	ServerClock bool
 
 	// Commands shows what each operation sends, by name, for a reader: a line for
 	// each round trip, with "; " between its commands and any remark after "  # ".
 	Commands map[string]string
+	// BuiltIn marks one of the catalogue. The project's tests search those more deeply, so a run need not.
+	BuiltIn bool
 	// Recipe is where it was loaded from, if it was.
 	Recipe *Source
 }
 
 // Source is a file with its content.
-type Source struct{ Path, Text string }
+type Source struct {
+	Path, Text string
+	// Scripts are the Lua files that a recipe names.
+	Scripts []Source
+}
 
 // Ops are a strategy's operations by name.
 type Ops map[string]Op

@@ -25,7 +25,6 @@ func counter() *Workload {
 		Closing:    "read",
 		Model:      counterModel,
 		Audit:      auditCounter,
-		Scenarios:  counterScenarios,
 		Traffic:    counterTraffic,
 	}
 }

@@ -20,7 +20,6 @@ func firstVisit() *Workload {
 		Ops:       []OpSpec{{Name: "visit", Decides: true}},
 		Model:     func(history.Rules, []history.Op) checker.Judge { return visitModel },
 		Audit:     auditVisits,
-		Scenarios: visitScenarios,
 		Traffic: func(c Client, _ Params) {
 			const visitsPerKey = 16
 			key := c.Pick()

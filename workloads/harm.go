@@ -6,15 +6,19 @@ import "slices"
 const (
 	lostUpdate   = "lost update"
 	countedTwice = "counted twice"
+	unitsLost    = "units lost"
 	stuck        = "stuck"
 	lostLock     = "lost lock"
 	turnedAway   = "turned away"
 	wrongReply   = "wrong reply"
 )
 
+// FalseRefusal is the harm of an operation that took effect and was answered with a no.
+const FalseRefusal = "false refusal"
+
 // milder lists the harms that deny or misreport something, from the mildest up.
 // Any other gives away what must not be given, or loses what must be kept.
-var milder = []string{wrongReply, turnedAway, lostLock, stuck}
+var milder = []string{wrongReply, turnedAway, lostLock, FalseRefusal, unitsLost, stuck}
 
 // Gravest is the Gravity of a harm that nothing outweighs.
 var Gravest = len(milder)

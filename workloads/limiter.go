@@ -40,7 +40,6 @@ func limiter(audit func(rules history.Rules, admitted []*history.Op, ops []histo
 			}
 			return audit(rules, admitted, ops)
 		},
-		Scenarios: limiterScenarios,
 		Traffic:   func(c Client, _ Params) { decide(c, c.Pick(), LimiterHit) },
 	}
 }

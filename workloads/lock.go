@@ -72,7 +72,6 @@ func lockFamily(reentrant bool) *Workload {
 		Variants:  lockVariants(reentrant),
 		Model:     func(rules history.Rules, _ []history.Op) checker.Judge { return newLockRules(rules, reentrant).model() },
 		Audit:     auditLock,
-		Scenarios: func(p Params) []Scenario { return lockScenarios(p, reentrant) },
 		Traffic:   func(c Client, p Params) { lockTraffic(c, p, reentrant) },
 	}
 }

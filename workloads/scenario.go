@@ -44,14 +44,17 @@ func (s Scenario) Actions() []Action { return slices.Concat(s.Before, s.Race, s.
 
 // Waits reports whether time passes in the scenario, which makes it part of the expiry hazard.
 func (s Scenario) Waits() bool {
-	return slices.ContainsFunc(s.Actions(), func(a Action) bool { return a.Wait > 0 })
+	waits := func(a Action) bool { return a.Wait > 0 }
+	return slices.ContainsFunc(s.Before, waits) || slices.ContainsFunc(s.Race, waits) || slices.ContainsFunc(s.After, waits)
 }
 
 // Size is how many operations it has.
 func (s Scenario) Size() (ops int) {
-	for _, action := range s.Actions() {
-		if action.Op != "" {
-			ops += max(action.Times, 1)
+	for _, part := range [...][]Action{s.Before, s.Race, s.After} {
+		for _, action := range part {
+			if action.Op != "" {
+				ops += max(action.Times, 1)
+			}
 		}
 	}
 	return ops

@@ -15,11 +15,7 @@ const (
 	StockRead
 )
 
-// The harms that are its own.
-const (
-	oversold  = "oversold"
-	unitsLost = "units lost"
-)
+const oversold = "oversold"
 
 func stock() *Workload {
 	return &Workload{
@@ -31,13 +27,12 @@ func stock() *Workload {
 			{Name: "reserve", Arg: Quantity, Decides: true},
 			{Name: "read", Optional: true, Reads: true},
 		},
-		Value2:    "reserved",
-		Variants:  stockVariants,
-		Closing:   "read",
-		Model:     func(history.Rules, []history.Op) checker.Judge { return stockModel },
-		Audit:     auditStock,
-		Scenarios: stockScenarios,
-		Traffic:   stockTraffic,
+		Value2:   "reserved",
+		Variants: stockVariants,
+		Closing:  "read",
+		Model:    func(history.Rules, []history.Op) checker.Judge { return stockModel },
+		Audit:    auditStock,
+		Traffic:  stockTraffic,
 	}
 }
 

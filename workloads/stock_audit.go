@@ -68,7 +68,7 @@ func auditSales(stocking *history.Op, ops []history.Op) *checker.Finding {
 // auditStockTotal finds more gone at the last look than all the orders sent can have taken.
 func auditStockTotal(stocking *history.Op, ops []history.Op) *checker.Finding {
 	last := lastValued(ops, StockReserve, StockRead)
-	if last == nil || last.Value == 0 && last.Value2 == 0 || stocking.Outcome != history.OK {
+	if last == nil || last.Kind == StockRead && last.Value == 0 && last.Value2 == 0 || stocking.Outcome != history.OK {
 		return nil
 	}
 	var ordered, refused int64

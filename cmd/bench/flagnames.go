@@ -11,6 +11,7 @@ var inFlags = strings.NewReplacer(
 	"Address.Cluster", "--cluster",
 	"Address.TLS", "--tls",
 	"Explore.Commands", "--max-commands",
+	"Explore.Depth", "--depth",
 	"Explore.Preemptions", "--preemptions",
 	"Explore.Schedules", "--max-schedules",
 	"Load.CheckTimeout", "--check-timeout",

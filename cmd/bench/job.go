@@ -47,7 +47,8 @@ func newJob(cmd *cobra.Command, args []string, hazardUsage string) *job {
 // addLastFlags registers the flags that fewer users need, so that help lists them last.
 func (j *job) addLastFlags(cmd *cobra.Command) {
 	set, bounds := cmd.Flags(), &j.config.Explore.Bounds
-	set.IntVar(&bounds.Preemptions, "preemptions", bounds.Preemptions, "how often an explored schedule may interrupt a client; a hazard counts as one")
+	set.IntVar(&bounds.Depth, "depth", bounds.Depth, "how hard to search: twice the depth tries about twice as many scenarios and schedules")
+	set.IntVar(&bounds.Preemptions, "preemptions", bounds.Preemptions, "how often an explored schedule may interrupt a client")
 	set.IntVar(&bounds.Schedules, "max-schedules", bounds.Schedules, "most schedules to explore for one strategy and hazard")
 	set.IntVar(&bounds.Commands, "max-commands", bounds.Commands, "most round trips in one explored operation, to catch loops")
 	set.Uint64Var(&j.config.Seed, "seed", j.config.Seed, "seed of the traffic and of injected hazards")

@@ -119,12 +119,3 @@ func (c call) isSure() bool {
 	keys, known := c.keys()
 	return known && !slices.ContainsFunc(keys, func(key shape) bool { return !key.holdsKey })
 }
-
-// mentions reports whether the call is one of the commands, or has one of the options.
-func (c call) mentions(commands, options []string) bool {
-	return slices.Contains(commands, c.name) || slices.ContainsFunc(c.args, func(arg shape) bool {
-		return arg.isConstant() && slices.Contains(options, strings.ToUpper(arg.text))
-	})
-}
-
-func (c call) usesServerClock() bool { return c.mentions(clockCommands, clockOptions) }

@@ -19,7 +19,6 @@ type sighting struct {
 	complete bool
 	// prefixedKeys means that it builds a key with something before Request.Key.
 	prefixedKeys bool
-	serverClock  bool
 }
 
 // inspect reads the script's calls, and refuses one that surely reaches beyond
@@ -45,11 +44,6 @@ func (s *script) inspect(keys, args []word) (sighting, error) {
 		seen.calls, seen.complete = append(seen.calls, c), seen.complete && sure
 		seen.prefixedKeys = seen.prefixedKeys || code.prefixesKey(site, c)
 	}
-	// Where not every call can be seen, any string might become a command or an option.
-	seen.serverClock = slices.ContainsFunc(seen.calls, call.usesServerClock) ||
-		!seen.complete && slices.ContainsFunc(code.strings, func(text string) bool {
-			return call{name: strings.ToUpper(text), args: []shape{constantShape(text)}}.usesServerClock()
-		})
 	return seen, nil
 }
 
@@ -68,9 +62,8 @@ type luaCode struct {
 	bindings map[string][]ast.Expr
 	shapes   map[string]shape
 	// nodes are all of the syntax tree, and sites its calls of redis.call and redis.pcall.
-	nodes   []any
-	sites   []*ast.FuncCallExpr
-	strings []string
+	nodes []any
+	sites []*ast.FuncCallExpr
 	// escapes counts, for each name, its uses other than the plain ones: KEYS[1], #KEYS, redis.log, redis.call(…).
 	escapes map[string]int
 }
@@ -145,8 +138,6 @@ func (c *luaCode) noteUses(node any) {
 	switch node := node.(type) {
 	case *ast.IdentExpr:
 		c.escapes[node.Value]++
-	case *ast.StringExpr:
-		c.strings = append(c.strings, node.Value)
 	case *ast.UnaryLenOpExpr:
 		c.escapes[nameOf(node.Expr)]--
 	case *ast.AttrGetExpr:

@@ -18,6 +18,8 @@ type script struct {
 	start position
 	// lines counts its own lines. It is 0 where they are not lines of the file, as in a quoted YAML string.
 	lines int
+	// file is nil for a script that stands in the recipe.
+	file *strategies.Source
 }
 
 // readScript reads the file named by a "script" field, or the source in a "lua" field.
@@ -43,6 +45,7 @@ func readScript(n node, inlineName string) (*script, error) {
 			return nil, n.at.errorf("script %s: %w", path, err)
 		}
 		s.start, name, keepsLines = position{path, 1}, filepath.Base(path), true
+		s.file = &strategies.Source{Path: path, Text: source}
 	}
 	if strings.TrimSpace(source) == "" {
 		return nil, n.at.errorf("the script is empty")

@@ -21,8 +21,7 @@ type step struct {
 	// prefixedKeys means that it has keys that contain Request.Key without starting with it.
 	prefixedKeys bool
 	// calls are the commands that it comes to: its own, or those seen in its script.
-	calls       []call
-	serverClock bool
+	calls []call
 
 	as          string
 	when, retry *expression
@@ -76,7 +75,7 @@ func (s *step) readCommand(scope *scope, fields map[string]node) error {
 	for _, w := range s.words {
 		c.args = append(c.args, w.shape())
 	}
-	s.calls, s.serverClock = []call{c}, c.usesServerClock()
+	s.calls = []call{c}
 	keys, known := c.keys()
 	if !known {
 		return s.at.errorf("%s: its keys cannot be found; write out the count or the option that comes before them", s.command)
@@ -125,7 +124,7 @@ func (s *step) readScript(op *operation, source node, fields map[string]node) er
 		}
 		args = append(args, key)
 	}
-	s.command, s.calls, s.serverClock = "EVALSHA", seen.calls, seen.serverClock
+	s.command, s.calls = "EVALSHA", seen.calls
 	s.words = slices.Concat([]word{literal(s.script.SHA), literal(strconv.Itoa(len(keys)))}, keys, args)
 	return nil
 }

@@ -28,7 +28,9 @@ func (r *recipe) strategy() strategies.Strategy {
 			s.Stateful = s.Stateful || waits || step.command == "WATCH"
 			s.PrivateKeys = s.PrivateKeys || step.prefixedKeys
 			s.NeedsReplica = s.NeedsReplica || step.command == "WAIT"
-			s.ServerClock = s.ServerClock || step.serverClock
+			if step.script != nil && step.script.file != nil {
+				r.source.Scripts = append(r.source.Scripts, *step.script.file)
+			}
 			if step.script != nil && !slices.Contains(s.Scripts, step.script.Script) {
 				s.Scripts, scripts = append(s.Scripts, step.script.Script), append(scripts, step.script)
 			}

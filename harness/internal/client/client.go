@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"strconv"
 	"sync"
 	"time"
 
 	"github.com/gomodule/redigo/redis"
 
+	"github.com/atombench/atombench/harness/internal/hazard"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/wire"
 	"github.com/atombench/atombench/strategies"
@@ -23,37 +23,33 @@ type World interface {
 	Now() time.Time
 	Sleep(d time.Duration)
 	Retry(attempt int) bool
+	// Token draws the owner token of a new hold.
+	Token() string
 }
-
-// The errors with which a transport ends a round trip that a hazard struck.
-var (
-	ErrCrashed   = errors.New("the client crashed")
-	ErrReplyLost = errors.New("the reply was lost")
-)
 
 // Client does one operation at a time.
 type Client struct {
-	// Struck is the hazard that has struck the operation under way. The world sets it.
-	Struck history.Hazard
-	// RetryAfter is what the last reply said about when to ask again.
-	RetryAfter time.Duration
+	// Reply is the last one, for what a history does not record.
+	Reply strategies.Reply
 
-	entrant *Entrant
-	world   World
-	meter   *wire.Meter
-	conn    *wire.Conn
-	env     strategies.Env
-	request strategies.Request
-	// depth is how many times over the client holds a lock, as far as it knows.
-	depth int
+	candidate *Candidate
+	world     World
+	meter     *wire.Meter
+	conn      *wire.Conn
+	env       strategies.Env
+	request   strategies.Request
+	holding   workloads.Holding
+	// struck is the hazard that the operation under way has been told of.
+	struck history.Hazard
 
 	spareMutex sync.Mutex
 	spare      []*wire.Conn
 }
 
 // New returns a client whose traffic is counted in meter.
-func New(e *Entrant, terms history.Terms, world World, random *rand.Rand, meter *wire.Meter) *Client {
-	c := &Client{entrant: e, world: world, meter: meter, conn: wire.NewConn(world.Connect(), meter)}
+func New(e *Candidate, terms history.Terms, world World, random *rand.Rand, meter *wire.Meter) *Client {
+	c := &Client{candidate: e, world: world, meter: meter}
+	c.conn = c.connect()
 	c.env = strategies.Env{
 		Conn: c.conn, Dial: c.dial, Now: world.Now, Sleep: world.Sleep, Retry: world.Retry, Rand: random, Namespace: e.namespace,
 		Has: func(capability *strategies.Capability) bool { return e.has[capability] },
@@ -62,9 +58,40 @@ func New(e *Entrant, terms history.Terms, world World, random *rand.Rand, meter 
 	return c
 }
 
+// connection is a transport as a client library sees it: it acts on the hazards that strike.
+type connection struct {
+	wire.Transport
+	client *Client
+}
+
+func (c *Client) connect() *wire.Conn {
+	return wire.NewConn(connection{Transport: c.world.Connect(), client: c}, c.meter)
+}
+
+func (c connection) RoundTrip(commands []wire.Command, replies []any) error {
+	if c.client.struck == history.Crash {
+		return hazard.Struck(history.Crash)
+	}
+	err := c.Transport.RoundTrip(commands, replies)
+	if err == nil {
+		return nil
+	}
+	if struck, is := errors.AsType[hazard.Struck](err); is {
+		c.client.struck = history.Hazard(struck)
+		switch c.client.struck {
+		case history.Reconnect:
+			return nil
+		case history.Resend:
+			return c.Transport.RoundTrip(commands, replies)
+		default:
+		}
+	}
+	return err
+}
+
 // Can reports whether the operation is one to do: the strategy has it, and the client holds what it is about.
 func (c *Client) Can(kind history.Kind) bool {
-	return c.entrant.Implements(kind) && (c.depth > 0 || c.entrant.Workload.Ops[kind].Hold <= workloads.BeginsHold)
+	return c.candidate.Implements(kind) && c.holding.Allows(&c.candidate.Workload.Ops[kind])
 }
 
 // Token is the owner token of the prepared operation.
@@ -72,15 +99,15 @@ func (c *Client) Token() string { return c.request.Owner }
 
 // Prepare readies op, whose Kind and Arg are set, so that Do spends no time on it.
 func (c *Client) Prepare(key string, op *history.Op, serial uint64) {
-	spec := &c.entrant.Workload.Ops[op.Kind]
+	spec := &c.candidate.Workload.Ops[op.Kind]
 	op.HasArg = spec.Arg != workloads.NoArg
 	c.request.Key, c.request.Serial = key, serial
 	c.request.Arg, c.request.Arg2 = op.Arg, op.Arg2
 	if spec.Arg == workloads.Lease {
 		c.request.Lease = time.Duration(op.Arg) * time.Millisecond
 	}
-	if c.depth == 0 {
-		c.request.Owner = strconv.FormatUint(c.env.Rand.Uint64()|1<<63, 16)
+	if !c.holding.Any() {
+		c.request.Owner = c.world.Token()
 	}
 }
 
@@ -90,36 +117,33 @@ func (c *Client) Prepare(key string, op *history.Op, serial uint64) {
 // After an outcome that is not an answer the client cannot know what it holds,
 // so it starts afresh, and the caller must record it under a new number.
 func (c *Client) Do(op *history.Op) error {
-	c.Struck = ""
+	c.struck = ""
 	reply, err := c.attempt(op.Kind)
-	repeated := err != nil && c.Struck == history.LostReply
+	repeated := err != nil && c.struck == history.LostReply
 	if repeated {
 		reply, err = c.attempt(op.Kind)
 	}
-	c.RetryAfter = reply.RetryAfter
+	c.Reply = reply
 	gaveUp := errors.Is(err, strategies.ErrGaveUp)
-	switch role := c.entrant.Workload.Ops[op.Kind].Hold; {
-	case err != nil || c.Struck == history.Crash:
-		op.Outcome, c.depth = history.Unknown, 0
-		if gaveUp && !repeated && c.Struck != history.Crash {
-			op.Outcome = history.Failed
-		}
+	switch {
+	case gaveUp && c.struck == "":
+		op.Outcome = history.Failed
+	case err != nil || c.struck == history.Crash:
+		op.Outcome = history.Unknown
 	case reply.Refused:
-		if op.Outcome = history.Refused; role == workloads.EndsHold {
-			c.depth = 0
-		}
+		op.Outcome = history.Refused
 	default:
 		op.Outcome = history.OK
-		op.Value, op.HasValue, op.Value2, op.HasValue2 = reply.Value, reply.HasValue, reply.Value2, reply.HasValue2
-		c.depth += depthChange[role]
+		op.Value, op.HasValue = reply.Value, reply.HasValue
+		op.Value2, op.HasValue2 = reply.Value2, reply.HasValue2
 	}
-	if err == nil || gaveUp || c.Struck == history.Crash || c.Struck == history.Reconnect {
+	c.holding = c.holding.After(&c.candidate.Workload.Ops[op.Kind], op.Outcome)
+	// On a new connection, an EXEC or DISCARD rightly fails for want of its MULTI.
+	if gaveUp || c.struck != "" && c.struck != history.LostReply {
 		return nil
 	}
 	return err
 }
-
-var depthChange = [...]int{workloads.BeginsHold: +1, workloads.EndsHold: -1}
 
 func (c *Client) attempt(kind history.Kind) (reply strategies.Reply, err error) {
 	defer func() {
@@ -132,7 +156,7 @@ func (c *Client) attempt(kind history.Kind) (reply strategies.Reply, err error) 
 			_ = c.conn.Close()
 		}
 	}()
-	return c.entrant.ops[kind](&c.env, &c.request)
+	return c.candidate.ops[kind](&c.env, &c.request)
 }
 
 // lent is a further connection, which goes back to its client when it is closed.
@@ -147,9 +171,9 @@ func (c *Client) dial() (redis.Conn, error) {
 	if last := len(c.spare) - 1; last >= 0 {
 		conn := c.spare[last]
 		c.spare = c.spare[:last]
-		return &lent{conn, c}, nil
+		return &lent{Conn: conn, owner: c}, nil
 	}
-	return &lent{wire.NewConn(c.world.Connect(), c.meter), c}, nil
+	return &lent{Conn: c.connect(), owner: c}, nil
 }
 
 func (l *lent) Close() error {

@@ -3,6 +3,7 @@ package client
 import (
 	"net"
 	"runtime"
+	"runtime/debug"
 	"sync"
 )
 
@@ -10,6 +11,15 @@ import (
 var sparing struct {
 	sync.Mutex
 	callers, procs int
+}
+
+// CollectLess trades memory for speed in work that makes much garbage and keeps little, until the returned function is called.
+func (s *Site) CollectLess() (restore func()) {
+	if !s.OwnsProcess {
+		return func() {}
+	}
+	percent := debug.SetGCPercent(600)
+	return func() { debug.SetGCPercent(percent) }
 }
 
 // SpareACore keeps Go's scheduler off one core, if the server is on this machine,

@@ -15,7 +15,15 @@ import (
 )
 
 // Install finds out whether the server has what the strategy needs, and loads its scripts.
-func (e *Entrant) Install(site *Site) error {
+func (e *Candidate) Install(site *Site) (*Candidate, error) {
+	installed := *e
+	return &installed, installed.install(site)
+}
+
+func (e *Candidate) install(site *Site) error {
+	if e.Strategy.PrivateKeys && !site.Server.Private {
+		return fmt.Errorf("%s has a key that does not start with $key, which could not be tidied away from your server: run it on a private one", e)
+	}
 	transport := site.Server.Transport(nil)
 	defer transport.Close()
 	conn, key := wire.NewConn(transport, nil), site.Key("trial")
@@ -41,25 +49,28 @@ func (e *Entrant) Install(site *Site) error {
 }
 
 // LoadOn loads the strategy's scripts or functions.
-func (e *Entrant) LoadOn(target *server.Server) error {
+func (e *Candidate) LoadOn(target *server.Server) error { return target.EachPrimary(e.Load) }
+
+// Load is LoadOn for one node.
+func (e *Candidate) Load(conn redis.Conn) error {
 	if e.Strategy.Load == nil {
 		return nil
 	}
-	if err := target.EachPrimary(func(conn redis.Conn) error { return e.Strategy.Load(conn, e.namespace) }); err != nil {
+	if err := e.Strategy.Load(conn, e.namespace); err != nil {
 		return fmt.Errorf("%s: %w", e, err)
 	}
 	return nil
 }
 
 // Reload is for a private server, whose scripts a flush or a restart may have removed.
-func (e *Entrant) Reload(site *Site) error {
+func (e *Candidate) Reload(site *Site) error {
 	if !site.Server.Private || e.Skipped != "" {
 		return nil
 	}
 	return e.LoadOn(site.Server)
 }
 
-func (e *Entrant) detect(conn redis.Conn, key string, need strategies.Need) error {
+func (e *Candidate) detect(conn redis.Conn, key string, need strategies.Need) error {
 	skipped := "needs " + need.String()
 	for _, capability := range need {
 		err := capability.Try(conn, key)
@@ -113,7 +124,7 @@ func commandsOf(s strategies.Strategy) (names []string) {
 }
 
 // detectCommands skips a strategy that needs a command which the server's owner has disabled, renamed or forbidden.
-func (e *Entrant) detectCommands(site *Site) error {
+func (e *Candidate) detectCommands(site *Site) error {
 	// In a recipe that has run nowhere else, an unknown command may be a misspelling, which its dry run will place.
 	if site.Server.Private || e.Strategy.Recipe != nil && !slices.Contains(site.Rehearsed, e.String()) {
 		return nil

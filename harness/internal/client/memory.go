@@ -79,6 +79,15 @@ func (s *Site) keyBudget(m server.Memory) int64 {
 	return min(m.Room/2, mostKeyBytes)
 }
 
+// Measure returns how much memory is in use, and how much a stretch of work may add. A server that does not say is taken to be roomy.
+func (s *Site) Measure() (used, budget int64) {
+	now, err := s.Server.Memory()
+	if err != nil {
+		return 0, mostKeyBytes
+	}
+	return now.Used, s.keyBudget(now)
+}
+
 // Sweep removes the keys made by Key, so nothing may be at work on them. That scans the
 // whole database, so it is put off until ours are a fair share of it or of the memory left.
 func (s *Site) Sweep() {

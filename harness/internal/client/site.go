@@ -38,7 +38,7 @@ type SiteOptions struct {
 	Buffers int64
 	// Rehearsal makes a script that does not return end the run.
 	Rehearsal bool
-	// Rehearsed names the entrants that have run without trouble on a private server.
+	// Rehearsed names the candidates that have run without trouble on a private server.
 	Rehearsed []string
 	// OwnsProcess allows a change of GOMAXPROCS.
 	OwnsProcess bool

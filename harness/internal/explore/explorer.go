@@ -1,188 +1,163 @@
-// Package explore runs a strategy through every order of its commands, with a
-// hazard at every point, against the real server.
+// Package explore looks for the schedules that break a strategy, on the real server.
+//
+// It joins the parts below it. A survey finds the terms to judge by, and scenario
+// generates cases from them. The search picks schedules, execute runs them, judge
+// decides them, and transcript puts the worst one into words.
 package explore
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
-	"sync"
-	"sync/atomic"
-	"time"
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/harness/internal/client"
+	"github.com/atombench/atombench/harness/internal/clock"
+	"github.com/atombench/atombench/harness/internal/explore/execute"
+	"github.com/atombench/atombench/harness/internal/explore/judge"
+	"github.com/atombench/atombench/harness/internal/explore/survey"
+	"github.com/atombench/atombench/harness/internal/hazard"
 	"github.com/atombench/atombench/history"
-	"github.com/atombench/atombench/internal/server"
-	"github.com/atombench/atombench/internal/wire"
 	"github.com/atombench/atombench/results"
-	"github.com/atombench/atombench/workloads"
 )
+
+// UsualDepth is the default. A built-in strategy is searched that many times less.
+const UsualDepth = 4
 
 // Explorer holds what all the explorations of a run share. The caller closes it.
 type Explorer struct {
-	Site   *client.Site
+	execute.Pool
 	Bounds results.Bounds
-	// Replicated describes the private servers for failover.
-	Replicated server.Options
+	// Thorough is set if the strategies will be explored.
+	Thorough bool
 
-	roundTrip time.Duration
-	schedules atomic.Int64
-	idleMutex sync.Mutex
-	idle      []wire.Transport
+	memory judge.Memory
 }
 
-func (x *Explorer) borrow() wire.Transport {
-	x.idleMutex.Lock()
-	defer x.idleMutex.Unlock()
-	if last := len(x.idle) - 1; last >= 0 {
-		transport := x.idle[last]
-		x.idle = x.idle[:last]
-		return transport
+func (x *Explorer) declared(candidate *client.Candidate) (*survey.Findings, error) {
+	executor, err := execute.New(&x.Pool, candidate, x.Bounds.Commands)
+	depth := x.Bounds.Depth
+	if candidate.Strategy.BuiltIn {
+		depth = max(depth/UsualDepth, 1)
 	}
-	return x.Site.Server.Transport(nil)
+	return survey.Declared(executor, depth, &x.memory), err
 }
 
-func (x *Explorer) giveBack(transport wire.Transport) {
-	x.idleMutex.Lock()
-	defer x.idleMutex.Unlock()
-	x.idle = append(x.idle, transport)
-}
-
-// Close drops the connections. The explorer can be used again.
-func (x *Explorer) Close() {
-	for _, transport := range x.idle {
-		_ = transport.Close()
+// Survey finds the terms to judge a strategy by.
+//
+// An error in a recipe is its author's mistake, and ends the run unless a violation says more.
+// In Go code it is left for the verdicts to show.
+func (x *Explorer) Survey(ctx context.Context, candidate *client.Candidate) (*survey.Findings, error) {
+	defer x.Site.SpareACore()()
+	defer x.Site.CollectLess()()
+	found, err := x.declared(candidate)
+	if err == nil {
+		// Load alone needs the walks only to find a recipe's mistakes, or the variants that bear on time.
+		s := candidate.Strategy
+		found, err = survey.Survey(ctx, found, !x.Thorough && s.Recipe == nil && (s.BuiltIn || candidate.Workload.Has(history.Retention)))
 	}
-	x.idle = nil
-}
-
-// subject is one strategy being explored.
-type subject struct {
-	*Explorer
-	entrant *client.Entrant
-	params  workloads.Params
-	// spare is how much real time a schedule may take.
-	spare time.Duration
-	// derivesKeys is set once a script has been seen to make up a key of its own.
-	derivesKeys atomic.Bool
-}
-
-func (x *Explorer) subject(e *client.Entrant) *subject {
-	// An hour keeps real time out of the matter, but for what a schedule needs to spare before a lease ends.
-	span, spare := time.Hour, x.scheduleTime()
-	tolerance := 5 * time.Millisecond
-	if e.Strategy.Seconds {
-		tolerance += time.Second
+	switch {
+	case errors.Is(err, client.ErrKilledScript) && candidate.Strategy.Recipe == nil:
+		found.Fault = err
+		return found, nil
+	case errors.Is(err, client.ErrKilledScript):
+		return nil, fmt.Errorf("%s: %w", candidate, err)
+	case err != nil:
+		return nil, err
+	case candidate.Strategy.Recipe == nil:
+		return found, nil
+	case clock.Loops(found.Fault):
+		return nil, fmt.Errorf("%s: %w: %w", candidate, client.ErrStuck, found.Fault)
+	case found.Fault != nil:
+		return nil, fmt.Errorf("%s: %w", candidate, found.Fault)
 	}
-	if e.Strategy.ServerClock {
-		span, spare = max(200*time.Millisecond, 4*tolerance), 45*time.Millisecond
+	faulty := slices.IndexFunc(found.Walks, func(run *execute.Run) bool { return run.Fault != nil })
+	if faulty >= 0 && !slices.ContainsFunc(found.Walks, func(run *execute.Run) bool { return run.Result.Verdict == checker.Violation }) {
+		return nil, fmt.Errorf("%s: %w", candidate, found.Walks[faulty].Fault)
 	}
-	params := e.Params(history.Terms{Lease: span, Window: span})
-	params.Early, params.Late = tolerance+spare, tolerance+5*time.Millisecond
-	return &subject{Explorer: x, entrant: e, params: params, spare: spare}
+	return found, nil
 }
 
-// scheduleTime is far more than a schedule takes on this server, and the same on any that is near.
-func (x *Explorer) scheduleTime() time.Duration {
-	const step, roundTrips = 600 * time.Millisecond, 200
-	if x.roundTrip == 0 {
-		x.roundTrip = wire.Timeout
-		transport := x.borrow()
-		defer x.giveBack(transport)
-		for range 5 {
-			start := time.Now()
-			if transport.RoundTrip([]wire.Command{{Name: "PING"}}, make([]any, 1)) != nil {
-				break // the first schedule will meet the same error
-			}
-			x.roundTrip = min(x.roundTrip, time.Since(start))
+// Skipped gives the explorations of a strategy that the server cannot run.
+func Skipped(candidate *client.Candidate, hazards []history.Hazard) (all []results.Exploration) {
+	for _, name := range history.Hazards() {
+		if name == history.Contention || slices.Contains(hazards, name) {
+			all = append(all, results.Exploration{
+				Subject: candidate.Under(name), Inherited: name != history.Contention,
+				Result: checker.Result{Verdict: checker.Skipped, Explanation: candidate.Skipped},
+			})
 		}
 	}
-	return step + (roundTrips * x.roundTrip).Truncate(step)
+	return all
 }
 
-// scenarios are the workload's, with a look at the key by a fresh client after the race and at the end.
-func (s *subject) scenarios() []workloads.Scenario {
-	scenarios := s.entrant.Workload.Scenarios(s.params)
-	if _, has := s.entrant.Closing(); !has {
-		return scenarios
-	}
-	for i := range scenarios {
-		scenario := &scenarios[i]
-		last := slices.MaxFunc(scenario.Actions(), func(a, b workloads.Action) int { return a.Client - b.Client })
-		look := []workloads.Action{{Client: last.Client + 1, Op: s.entrant.Workload.Closing}}
-		if len(scenario.After) > 0 {
-			scenario.After = slices.Concat(look, scenario.After)
-		}
-		scenario.After = slices.Concat(scenario.After, look)
-	}
-	return scenarios
-}
-
-// Explore returns the strategy's verdict under each of the hazards, as far as it got.
+// Explore returns the strategy's verdict under each of the hazards, as far as it got, and any caveat that only hazards show.
 // Contention is always explored, since every other hazard comes on top of it.
-func (x *Explorer) Explore(ctx context.Context, e *client.Entrant, hazards []history.Hazard) (all []results.Exploration, err error) {
+func (x *Explorer) Explore(ctx context.Context, found *survey.Findings, hazards []history.Hazard) ([]results.Exploration, []results.Caveat, error) {
 	defer x.Site.Sweep()
 	defer x.Site.SpareACore()()
-	if err := e.Reload(x.Site); err != nil {
-		return nil, err
+	defer x.Site.CollectLess()()
+	e, err := x.begin(found)
+	if err != nil {
+		return nil, nil, err
 	}
-	s := x.subject(e)
-	contention := &walk{subject: s, hazard: history.Contention}
-	base := results.Exploration{Subject: e.Under(history.Contention), Result: checker.Result{Verdict: checker.Skipped, Explanation: e.Skipped}}
-	if e.Skipped == "" {
-		base, err = contention.explore(ctx, s.openings(false))
+	if err := e.addScenarios(); err != nil {
+		return nil, nil, err
 	}
-	if base.Verdict == "" {
-		return nil, err
+	err = e.exploreAll(ctx, hazards)
+	var all []results.Exploration
+	for _, name := range history.Hazards() {
+		own, done := e.verdicts[name]
+		if done && (slices.Contains(hazards, name) || name == history.Contention && own.Verdict != checker.Pass) {
+			all = append(all, own)
+		}
 	}
-	for _, hazard := range history.Hazards() {
-		found := results.Exploration{Subject: e.Under(hazard), Schedules: base.Schedules, Inherited: true,
-			Result: checker.Result{Verdict: base.Verdict, Harm: base.Harm, Explanation: base.Explanation}}
-		var own results.Exploration
-		switch disturbs := hazard == history.ScriptFlush || hazard == history.Failover; {
-		case hazard == history.Contention && (base.Verdict != checker.Pass || slices.Contains(hazards, hazard)):
-			own = base
-		case !slices.Contains(hazards, hazard):
-			continue
-		case disturbs && !x.Site.Server.Private && e.Skipped == "":
-			own = results.Exploration{Subject: found.Subject, Result: checker.Result{Verdict: checker.Skipped, Explanation: client.PrivateOnly}}
-		case base.Verdict != checker.Pass:
-		case err != nil:
-			return all, err
+	return all, e.caveats, err
+}
+
+func (e *exploration) exploreAll(ctx context.Context, hazards []history.Hazard) error {
+	for _, name := range order(hazards) {
+		base := e.verdicts[history.Contention]
+		switch {
+		case hazard.Named(name).Private && !e.Site.Server.Private:
+			e.verdicts[name] = results.Exploration{Subject: e.under(name), Result: checker.Result{Verdict: checker.Skipped, Explanation: client.PrivateOnly}}
+		case name != history.Contention && base.Verdict != checker.Pass:
+			e.inherit(name, false)
 		default:
-			if own, err = contention.under(ctx, hazard); err != nil && own.Verdict == "" {
-				return all, err
+			if err := e.exploreOne(ctx, name); err != nil {
+				return err
 			}
 		}
-		if own.Verdict != "" {
-			found = own
-		}
-		all = append(all, found)
 	}
-	return all, err
-}
-
-// under explores a hazard on top of the schedules of this walk. The result is zero if it has nowhere to strike.
-func (w *walk) under(ctx context.Context, hazard history.Hazard) (results.Exploration, error) {
-	openings := w.strikes[hazard]
-	switch hazard {
-	case history.Failover:
-		openings = []node{{schedule: failoverSchedule(w.scenarios()[0])}}
-	case history.Expiry:
-		openings = append(w.openings(true), openings...)
-	}
-	if len(openings) == 0 {
-		return results.Exploration{}, nil
-	}
-	return (&walk{subject: w.subject, hazard: hazard, tally: slices.Clone(w.tally)}).explore(ctx, openings)
-}
-
-// openings start a walk of the scenarios in which time passes, or of the others.
-func (s *subject) openings(waits bool) (nodes []node) {
-	for rank, scenario := range s.scenarios() {
-		if scenario.Waits() == waits {
-			nodes = append(nodes, node{schedule: schedule{Scenario: scenario}, rank: rank})
+	if expiry := e.verdicts[history.Expiry]; e.missed != nil && expiry.Verdict != checker.Violation {
+		expiry.Inherited, expiry.NotApplicable = false, false
+		if err := (&hunt{exploration: e, hazard: history.Expiry}).conclude(ctx, e.missed, expiry); err != nil {
+			return err
 		}
 	}
-	return nodes
+	if e.verdicts[history.LostReply].Verdict == checker.Pass && len(e.races) > e.written {
+		return e.measureReceipts(ctx)
+	}
+	return nil
+}
+
+// order puts expiry, whose schedules the others build on, right after contention, whether or not it was asked for.
+func order(hazards []history.Hazard) []history.Hazard {
+	all := slices.DeleteFunc(history.Hazards(), func(h history.Hazard) bool {
+		return h == history.Contention || h == history.Expiry || !slices.Contains(hazards, h)
+	})
+	if len(all) > 0 || slices.Contains(hazards, history.Expiry) {
+		all = slices.Insert(all, 0, history.Expiry)
+	}
+	return slices.Insert(all, 0, history.Contention)
+}
+
+// inherit gives a hazard the verdict of contention.
+func (e *exploration) inherit(name history.Hazard, notApplicable bool) {
+	base := e.verdicts[history.Contention]
+	e.verdicts[name] = results.Exploration{
+		Subject: e.under(name), Schedules: base.Schedules, Scenarios: base.Scenarios, Inherited: true, NotApplicable: notApplicable,
+		Result: checker.Result{Verdict: base.Verdict, Harm: base.Harm, Explanation: base.Explanation},
+	}
 }

@@ -1,7 +1,6 @@
 package explore
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,45 +8,45 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/atombench/atombench/harness/internal/client"
+	"github.com/atombench/atombench/harness/internal/explore/schedule"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/folder"
 	"github.com/atombench/atombench/internal/suggest"
 	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/strategies"
 	"github.com/atombench/atombench/workloads"
 )
 
 // Format is the version of the schedule file that this build writes.
-const Format = 1
+const Format = 2
 
-// Limits of a schedule file.
-const (
-	maxFileBytes = 1 << 20
-	maxActions   = 1000
-)
+const maxFileBytes = 1 << 20
 
-// Saved is a schedule file. It holds its scenario, so it outlives changes to the workload's list.
+// Saved is a schedule file. It holds its scenario, so it outlives changes to how scenarios are made.
 type Saved struct {
 	Format int `json:"format"`
 	results.Subject
-	// Recipe is the strategy's file, if it has one. In the file it is relative to the file's folder.
-	Recipe string `json:"recipe,omitempty"`
-	schedule
+	// Recipe is the strategy's file, if it has one, and RecipeCopy the copy in the run's folder, which
+	// stands in for it where it is not found. In the file both are relative to the file's folder.
+	Recipe     string `json:"recipe,omitempty"`
+	RecipeCopy string `json:"recipe_copy,omitempty"`
+	schedule.Schedule
 }
 
-// keep makes the transcript of a failed schedule, and saves what is needed to run it again.
-func (s *subject) keep(t *trace, hazard history.Hazard) (shown *results.Transcript, err error) {
-	if shown = t.transcript(); s.Site.Dir == "" {
-		return shown, nil
-	}
-	saved := Saved{Format: Format, Subject: s.entrant.Under(hazard), schedule: t.ran()}
-	shown.File, err = s.Site.Keep("schedules", []string{saved.Workload, saved.Strategy, string(hazard) + ".json"}, func(path string) error {
-		if source := s.entrant.Strategy.Recipe; source != nil {
-			saved.Recipe = relative(filepath.Dir(path), source.Path)
+func (e *exploration) save(followed schedule.Schedule, name history.Hazard) (string, error) {
+	saved := Saved{Format: Format, Subject: e.under(name), Schedule: followed}
+	return e.Site.Keep("schedules", []string{saved.Workload, saved.Strategy, string(name) + ".json"}, func(path string) error {
+		if source := e.found.Candidate.Strategy.Recipe; source != nil {
+			copied, err := e.copyRecipe(source)
+			if err != nil {
+				return err
+			}
+			saved.Recipe, saved.RecipeCopy = relative(filepath.Dir(path), source.Path), relative(filepath.Dir(path), copied)
 		}
 		return folder.WriteFile(path, func(w io.Writer) error {
 			encoder := json.NewEncoder(w)
@@ -55,11 +54,28 @@ func (s *subject) keep(t *trace, hazard history.Hazard) (shown *results.Transcri
 			return encoder.Encode(saved)
 		})
 	})
-	// The other hazards break a script from outside.
-	if err == nil && (hazard == history.Contention || hazard == history.Expiry || hazard == history.ClockSkew) {
-		shown.Debug, err = t.debugLine()
+}
+
+// copyRecipe puts a recipe and its scripts into the run's folder, each where it was among the others. It returns the recipe's path.
+func (e *exploration) copyRecipe(source *strategies.Source) (recipe string, err error) {
+	files := append([]strategies.Source{*source}, source.Scripts...)
+	root, _ := filepath.Abs(filepath.Dir(source.Path)) // fails only without a working directory, in which case nothing was loaded
+	outside := func(file strategies.Source) bool { return !filepath.IsLocal(relative(root, file.Path)) }
+	for slices.ContainsFunc(files, outside) && root != filepath.Dir(root) {
+		root = filepath.Dir(root)
 	}
-	return shown, err
+	subject := e.under("")
+	_, err = e.Site.Keep("recipes", []string{subject.Workload, subject.Strategy}, func(dir string) error {
+		recipe = filepath.Join(dir, relative(root, source.Path))
+		for _, file := range slices.DeleteFunc(files, outside) {
+			path := filepath.Join(dir, relative(root, file.Path))
+			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(file.Text), 0o644)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return recipe, err
 }
 
 // relative is the way from dir to path, or path in full where there is none.
@@ -90,67 +106,77 @@ func Load(path string) (*Saved, error) {
 		err = fmt.Errorf("not a schedule: %w", err)
 	case saved.Format < 1 || saved.Workload == "" || saved.Strategy == "" || actions == 0:
 		err = errors.New("not a schedule: it needs a format, a workload, a strategy and a scenario")
-	case actions > maxActions:
-		err = fmt.Errorf("the scenario has more than %d actions", maxActions)
+	case actions > workloads.MaxActions:
+		err = fmt.Errorf("the scenario has more than %d actions", workloads.MaxActions)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if saved.Recipe != "" && !filepath.IsAbs(saved.Recipe) {
-		saved.Recipe = filepath.Join(filepath.Dir(path), saved.Recipe)
+	if saved.Format == 1 {
+		saved.migrate()
+	}
+	beside := func(recipe string) string {
+		if recipe == "" || filepath.IsAbs(recipe) {
+			return recipe
+		}
+		return filepath.Join(filepath.Dir(path), recipe)
+	}
+	saved.Recipe = beside(saved.Recipe)
+	if _, err := os.Stat(saved.Recipe); err != nil && saved.RecipeCopy != "" {
+		saved.Recipe = beside(saved.RecipeCopy)
 	}
 	return &saved, nil
 }
 
-func (s *Saved) validate(w *workloads.Workload) error {
-	if w.Has(history.Limit) && s.Scenario.Limit < 1 {
-		return errors.New("the scenario needs a limit of 1 or more")
-	}
-	for _, action := range s.Scenario.Actions() {
-		if action.Wait > 0 && action.Op == "" && !slices.Contains(s.Scenario.Race, action) {
+// migrate rewrites format 1, in which a stall and a crash were moves between steps, and the period went without saying.
+func (s *Saved) migrate() {
+	var moves []schedule.Move
+	var longest time.Duration
+	for _, move := range s.Moves {
+		longest = max(longest, move.By.Abs())
+		if move.Hazard == history.Expiry {
+			move.Kind = schedule.Stall
+		}
+		if move.Hazard != history.Crash {
+			moves = append(moves, move)
 			continue
 		}
-		kind, err := w.Kind(action.Op)
-		if err != nil {
-			return err
-		}
-		if err := w.Validate(&history.Op{Kind: kind, Arg: action.Arg, HasArg: true}); err != nil {
-			return err
+		for i := range slices.Backward(moves) {
+			if moves[i].Client == move.Client && moves[i].Kind == schedule.Step {
+				moves[i].Hazard = history.Crash
+				break
+			}
 		}
 	}
-	for _, m := range append([]move{{Hazard: s.Hazard}}, s.Moves...) {
-		if m.Hazard != "" && m.Hazard.Meaning() == "" {
-			return suggest.Unknown("hazard", string(m.Hazard), history.HazardNames())
-		}
-		if m.Hazard == history.Expiry && m.By < 0 {
+	for _, action := range s.Scenario.Actions() {
+		longest = max(longest, action.Wait)
+	}
+	// It was an hour, or on the real clock 200 ms, or 4 s for a strategy that counts in seconds.
+	switch s.Moves = moves; {
+	case longest == 0 || longest > time.Minute:
+		s.Scenario.Period = time.Hour
+	case longest < time.Second/2:
+		s.Scenario.Period = 200 * time.Millisecond
+	default:
+		s.Scenario.Period = 4 * time.Second
+	}
+}
+
+func (s *Saved) validate(w *workloads.Workload) error {
+	if err := w.ValidScenario(s.Scenario); err != nil {
+		return err
+	}
+	for _, move := range append([]schedule.Move{{Hazard: s.Hazard}}, s.Moves...) {
+		switch {
+		case move.Hazard != "" && move.Hazard.Meaning() == "":
+			return suggest.Unknown("hazard", string(move.Hazard), history.HazardNames())
+		case !slices.Contains([]schedule.Kind{schedule.Step, schedule.Stall, schedule.Late}, move.Kind):
+			return suggest.Unknown("kind of move", string(move.Kind), []string{string(schedule.Stall), string(schedule.Late)})
+		case move.By < 0 && (move.Hazard != history.ClockSkew || move.Kind != schedule.Step):
 			return errors.New("a stall cannot be negative")
+		case move.By.Abs() > workloads.MaxDuration:
+			return fmt.Errorf("a stall or skew of %s is out of range", move.By)
 		}
 	}
 	return nil
-}
-
-// Replay runs a saved schedule again. If the strategy has changed, it follows the moves as far as they can be made.
-func (x *Explorer) Replay(ctx context.Context, e *client.Entrant, saved *Saved) (results.Exploration, error) {
-	found := results.Exploration{Subject: e.Under(saved.Hazard), Schedules: 1}
-	s := x.subject(e)
-	err := saved.validate(e.Workload)
-	switch {
-	case err != nil:
-		return found, fmt.Errorf("the schedule: %w", err)
-	case e.Skipped != "":
-		return found, fmt.Errorf("%s %s", e, e.Skipped)
-	case (saved.Failover || saved.strikes(history.ScriptFlush)) && !x.Site.Server.Private:
-		return found, fmt.Errorf("%s %s", saved.Hazard, client.PrivateOnly)
-	case e.Strategy.ServerClock && saved.waiting() > longestRealWait:
-		return found, errors.New("the schedule was made on a virtual clock, and this strategy reads the server's: explore it afresh")
-	}
-	t, err := s.perform(ctx, saved.schedule)
-	if err != nil {
-		return found, err
-	}
-	if found.Result = t.result; len(t.history.Ops) == 0 {
-		return found, fmt.Errorf("%s has none of the schedule's operations", e)
-	}
-	found.Transcript, err = s.keep(t, saved.Hazard)
-	return found, err
 }

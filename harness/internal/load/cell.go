@@ -10,6 +10,7 @@ import (
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/harness/internal/client"
+	"github.com/atombench/atombench/harness/internal/hazard"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/workloads"
@@ -21,22 +22,36 @@ const (
 	roundDuration = 2 * time.Second
 )
 
+// The terms of a strategy's own that load can keep to.
+const (
+	shortestRetention = 500 * time.Millisecond
+	longestOwnPeriod  = 2 * time.Second
+)
+
+// Turnover is how long load must last for a strategy's windows to turn over. A long window of its own is not waited for.
+func Turnover(e *client.Candidate, terms history.Terms) time.Duration {
+	if e.Own.Window > longestOwnPeriod {
+		return 0
+	}
+	return terms.Window * 5 / 2
+}
+
 // Cell measures one strategy under one hazard on a stage.
 type Cell struct {
-	stage   *Stage
-	entrant *client.Entrant
-	cell    results.Cell
-	details details
-	tally   workloads.Tally
-	rounds  int
+	stage     *Stage
+	candidate *client.Candidate
+	cell      results.Cell
+	details   details
+	tally     workloads.Tally
+	rounds    int
 	// ended is set when more rounds would show nothing.
 	ended bool
 }
 
 // Cell enters a strategy. Any hazard but contention strikes that share of its round trips.
-func (s *Stage) Cell(e *client.Entrant, hazard history.Hazard, hazardRate float64) *Cell {
-	c := &Cell{stage: s, entrant: e, cell: results.Cell{Subject: e.Under(hazard), Setting: s.setting}}
-	if hazard != history.Contention {
+func (s *Stage) Cell(e *client.Candidate, name history.Hazard, hazardRate float64) *Cell {
+	c := &Cell{stage: s, candidate: e, cell: results.Cell{Subject: e.Under(name), Setting: s.setting}}
+	if name != history.Contention {
 		c.cell.HazardRate = hazardRate
 	}
 	switch {
@@ -44,15 +59,21 @@ func (s *Stage) Cell(e *client.Entrant, hazard history.Hazard, hazardRate float6
 		c.end(checker.Skipped, e.Skipped)
 	case e.Strategy.Stateful && s.shared != nil:
 		c.end(checker.Skipped, "keeps state on its connection, so it cannot share one")
-	case hazard == history.ScriptFlush && !s.Site.Server.Private:
+	case hazard.Named(name).Private && !s.Site.Server.Private:
 		c.end(checker.Skipped, client.PrivateOnly)
+	case e.Own.Retention > 0 && e.Own.Retention < shortestRetention:
+		c.end(checker.Skipped, "remembers its state for only "+workloads.Brief(e.Own.Retention)+", which a round of load would outlast")
+	case name == history.Expiry && e.Workload.PeriodOf(e.Own) > longestOwnPeriod:
+		c.end(checker.Skipped, fmt.Sprintf("keeps a %s of its own, of %s, which is too long to stall for", e.Workload.Period(), workloads.Brief(e.Workload.PeriodOf(e.Own))))
+	case name == history.Expiry && e.Own.Retention > 0 && e.Own.Retention < 4*s.setting.Lease:
+		c.end(checker.Skipped, "remembers its state for only "+workloads.Brief(e.Own.Retention)+", which a stall would outlast")
 	default:
 		c.details = newDetails(e.Workload, s.setting)
 	}
 	return c
 }
 
-func (c *Cell) String() string { return c.entrant.String() }
+func (c *Cell) String() string { return c.candidate.String() }
 
 // Ended reports whether the cell takes no more load.
 func (c *Cell) Ended() bool { return c.ended }
@@ -66,12 +87,12 @@ func (c *Cell) WarmUp(ctx context.Context, duration time.Duration) error {
 	if c.ended || duration == 0 {
 		return nil
 	}
-	_, err := c.stage.Unchecked(ctx, c.entrant, Amount{Duration: duration})
+	_, err := c.stage.Unchecked(ctx, c.candidate, Amount{Duration: duration})
 	return c.survive(err)
 }
 
 // Unchecked measures load only for its speed.
-func (s *Stage) Unchecked(ctx context.Context, e *client.Entrant, amount Amount) (results.Speed, error) {
+func (s *Stage) Unchecked(ctx context.Context, e *client.Candidate, amount Amount) (results.Speed, error) {
 	return s.inRounds(ctx, e, amount, func(ctx context.Context, part Amount, total *sample) (*round, error) {
 		r := s.newRound(e, history.Contention, 0, part)
 		if err := r.run(ctx); err != nil {
@@ -82,18 +103,22 @@ func (s *Stage) Unchecked(ctx context.Context, e *client.Entrant, amount Amount)
 	})
 }
 
-func (s *Stage) inRounds(ctx context.Context, e *client.Entrant, left Amount, play func(context.Context, Amount, *sample) (*round, error)) (results.Speed, error) {
+func (s *Stage) inRounds(ctx context.Context, e *client.Candidate, left Amount, play func(context.Context, Amount, *sample) (*round, error)) (results.Speed, error) {
 	if err := s.weigh(ctx, e); err != nil {
 		return results.Speed{}, err
 	}
 	total := sample{latency: results.NewHistogram()}
 	terms := s.terms(e)
-	longest := max(roundDuration, 4*s.setting.Hold, 50*s.setting.RTT, terms.Window*5/2)
+	longest := max(roundDuration, 4*s.setting.Hold, 50*s.setting.RTT, Turnover(e, terms))
 	for byOps, byTime := left.Ops > 0, left.Duration > 0; ctx.Err() == nil; {
 		part := Amount{Ops: min(cmp.Or(left.Ops, roundOps), roundOps)}
 		if byTime {
 			// Equal parts, so that no round is too short to say anything.
 			part.Duration = left.Duration / max(left.Duration/longest, 1)
+		}
+		// A round's keys must be remembered throughout it.
+		if retention := e.Own.Retention; retention > 0 {
+			part.Duration = min(cmp.Or(part.Duration, retention), retention/4)
 		}
 		r, cut, err := s.withinMemory(ctx, e, part, func(ctx context.Context, part Amount) (*round, error) {
 			return play(ctx, part, &total)
@@ -122,7 +147,7 @@ func (c *Cell) Repeat(ctx context.Context, amount Amount) error {
 	}
 	c.cell.Requests, c.cell.Duration = amount.Ops, amount.Duration
 	var latest *sample
-	speed, err := c.stage.inRounds(ctx, c.entrant, amount, func(ctx context.Context, part Amount, total *sample) (*round, error) {
+	speed, err := c.stage.inRounds(ctx, c.candidate, amount, func(ctx context.Context, part Amount, total *sample) (*round, error) {
 		latest = total
 		return c.play(ctx, part, total)
 	})
@@ -157,7 +182,7 @@ func (c *Cell) survive(err error) error {
 }
 
 func (c *Cell) play(ctx context.Context, part Amount, total *sample) (*round, error) {
-	r := c.stage.newRound(c.entrant, c.cell.Hazard, c.cell.HazardRate, part)
+	r := c.stage.newRound(c.candidate, c.cell.Hazard, c.cell.HazardRate, part)
 	r.behind = c.rounds%2 == 1
 	if err := r.run(ctx); err != nil {
 		return nil, err
@@ -182,16 +207,23 @@ func (c *Cell) check(ctx context.Context, r *round, h *history.History) error {
 	// What was timed is checked even after an interrupt.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), c.stage.CheckTimeout)
 	defer cancel()
-	w := c.entrant.Workload
+	w := c.candidate.Workload
 	result := w.Check(ctx, h, checker.Options{})
 	c.cell.CheckedOps += int64(len(r.timed))
+	if w.Holds() {
+		overrun := w.Overruns(h)
+		c.cell.Add(results.Counts{Outlived: overrun.Outlived, Overlapped: overrun.Overlapped})
+	}
+	if retention := c.candidate.Own.Retention; result.Verdict == checker.Violation && retention > 0 && r.lasted >= retention {
+		result = checker.Result{Verdict: checker.Undecided, Explanation: "a round lasted longer than the strategy remembers its state"}
+	}
 	if result.Verdict == checker.Violation {
 		if err := c.stage.Site.Intact(); err != nil {
 			return err
 		}
 		charged := history.Hazard("")
 		// A hazard that the strategy does not claim to survive is explanation enough.
-		suspect := c.cell.Hazard == history.Contention || slices.Contains(c.entrant.Strategy.Claims, c.cell.Hazard)
+		suspect := c.cell.Hazard == history.Contention || slices.Contains(c.candidate.Strategy.Claims, c.cell.Hazard)
 		if suspect && c.cell.Hazard != history.Expiry && w.Outlived(h, r.terms.Lease) {
 			charged = history.Expiry
 		}
@@ -217,9 +249,9 @@ func (c *Cell) check(ctx context.Context, r *round, h *history.History) error {
 func (c *Cell) Result() (results.Cell, bool) {
 	cell := c.cell
 	if cell.Ops > 0 {
-		cell.Result = cell.Join(c.entrant.Workload.Sufficiency(&c.tally))
-		cell.Result = cell.Join(c.entrant.Workload.Coverage(&c.tally))
-		c.details.fill(&cell, c.entrant.Workload)
+		cell.Result = cell.Join(c.candidate.Workload.Sufficiency(&c.tally))
+		cell.Result = cell.Join(c.candidate.Workload.Coverage(&c.tally))
+		c.details.fill(&cell, c.candidate.Workload)
 	}
 	if cell.Verdict == checker.Pass && cell.Hazard != history.Contention && cell.Injected == 0 {
 		cell.Result = checker.Result{Verdict: checker.Undecided, Explanation: "the hazard never struck: run longer, or raise Load.HazardRate"}

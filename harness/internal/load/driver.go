@@ -43,7 +43,8 @@ type driver struct {
 	lastReturn int64
 	// untilStrike counts round trips down to the next injected hazard.
 	untilStrike int
-	over        bool
+	// struck is set once that has struck the operation under way.
+	struck, over bool
 
 	counts results.Counts
 	// scoredInTime are the successes that came before the deadline.
@@ -61,13 +62,13 @@ func newDriver(r *round, own *connections, index int) *driver {
 	if r.setting.Distribution == Zipf {
 		d.zipf = rand.NewZipf(d.random, zipfExponent, 1, uint64(r.setting.Keys-1))
 	}
-	d.fewestTrips = make(workloads.Tally, len(r.entrant.Workload.Ops))
+	d.fewestTrips = make(workloads.Tally, len(r.candidate.Workload.Ops))
 	d.drawStrike()
 	if index == 0 {
 		// However short a round is, its hazard strikes.
 		d.untilStrike = min(d.untilStrike, 1+d.random.IntN(3))
 	}
-	d.client = client.New(r.entrant, r.terms, d, d.random, &own.meter)
+	d.client = client.New(r.candidate, r.terms, d, d.random, &own.meter)
 	return d
 }
 
@@ -79,7 +80,7 @@ const (
 
 func (d *driver) generate() {
 	for d.running() && (d.round.pacer == nil || d.awaitTurn()) {
-		if d.round.entrant.Workload.Traffic(d, d.round.params); !d.over {
+		if d.round.candidate.Workload.Traffic(d, d.round.params); !d.over {
 			d.visits++
 		}
 	}
@@ -155,6 +156,7 @@ func (d *driver) perform(op *history.Op, keyID int32, serial int) {
 		d.keyID, d.keyName = keyID, r.Site.Key(r.keyName(keyID))
 	}
 	d.client.Prepare(d.keyName, op, uint64(serial))
+	d.struck = false
 	op.Client, op.Call = d.identity, r.now()
 	err := d.client.Do(op)
 	op.Return = r.now()
@@ -208,8 +210,8 @@ func (d *driver) backoff(attempt int) time.Duration {
 
 func (d *driver) Backoff(refusals int) bool {
 	pause := d.backoff(refusals)
-	if d.client.RetryAfter > 0 {
-		pause = min(pause, d.client.RetryAfter)
+	if d.client.Reply.RetryAfter > 0 {
+		pause = min(pause, d.client.Reply.RetryAfter)
 	}
 	end := d.round.deadline
 	if d.round.pacer != nil {

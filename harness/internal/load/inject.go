@@ -3,9 +3,10 @@ package load
 import (
 	"errors"
 	"math"
+	"strconv"
 	"time"
 
-	"github.com/atombench/atombench/harness/internal/client"
+	"github.com/atombench/atombench/harness/internal/hazard"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/wire"
 )
@@ -21,22 +22,21 @@ type injector struct {
 func (d *driver) Connect() wire.Transport {
 	transport := d.round.transport(d.own, d.connections)
 	d.connections++
-	if rtt := d.round.setting.RTT; rtt > 0 {
-		transport = wire.Delay(transport, rtt)
-	}
-	return &injector{transport, d}
+	return &injector{Transport: wire.Delay(transport, d.round.setting.RTT), driver: d}
 }
+
+func (d *driver) Token() string { return strconv.FormatUint(d.random.Uint64()|1<<63, 16) }
 
 // Now is the wall clock, but for the first client under clock-skew: ahead in one round, behind in the next.
 func (d *driver) Now() time.Time {
 	if d.round.hazard != history.ClockSkew || d.index != 0 {
 		return time.Now()
 	}
-	skew := d.round.span() * 3 / 2
+	skews := hazard.Skews(d.round.span())
 	if d.round.behind {
-		skew = -skew
+		return time.Now().Add(skews[1])
 	}
-	return time.Now().Add(skew)
+	return time.Now().Add(skews[0])
 }
 
 // drawStrike picks how many round trips pass before the next strike, as if each had the same chance.
@@ -49,17 +49,12 @@ func (d *driver) drawStrike() {
 
 func (i *injector) RoundTrip(commands []wire.Command, replies []any) error {
 	d := i.driver
-	switch {
-	case d.round.halted.Load():
+	if d.round.halted.Load() {
 		return errHalted
-	case d.round.hazard == history.Contention:
-	case d.client.Struck == history.Crash:
-		return client.ErrCrashed
-	case d.client.Struck == "":
-		if d.untilStrike--; d.untilStrike == 0 {
-			d.drawStrike()
-			d.counts.Injected++
-			d.client.Struck = d.round.hazard
+	}
+	if d.round.hazard != history.Contention && !d.struck {
+		d.untilStrike--
+		if d.untilStrike == 0 {
 			return i.strike(commands, replies)
 		}
 	}
@@ -74,33 +69,39 @@ func (i *injector) send(commands []wire.Command, replies []any) error {
 	return err
 }
 
+// strike draws what exploration would try every choice of. A repeat comes at once, so that it costs only its round trips.
 func (i *injector) strike(commands []wire.Command, replies []any) error {
 	d := i.driver
-	switch d.round.hazard {
-	case history.Crash:
-		return i.breakAfter(commands[:d.random.IntN(len(commands)+1)], replies, client.ErrCrashed)
-	case history.LostReply:
+	d.drawStrike()
+	d.struck = true
+	d.counts.Injected++
+	struck, by := hazard.Named(d.round.hazard), time.Duration(0)
+	switch {
+	case struck.Delays:
 		d.counts.Retries++
-		return i.breakAfter(commands, replies, client.ErrReplyLost)
-	case history.Expiry:
-		d.Pause(time.Duration((0.5 + d.random.Float64()) * float64(d.round.span())))
-	case history.Reconnect:
-		_ = i.Close()
-	case history.ScriptFlush:
-		if err := d.round.Site.Server.FlushScripts(); err != nil {
-			d.round.disconnect(err)
-		}
-	default:
-		// A skewed clock is always there.
+	case struck.Name == history.Crash:
+		commands = commands[:1+d.random.IntN(len(commands))]
+	case struck.Name == history.Expiry:
+		by = time.Duration((0.5 + d.random.Float64()) * float64(d.round.span()))
 	}
-	return i.send(commands, replies)
+	return struck.Strike(flush{injector: i, commands: commands, replies: replies[:len(commands)]}, by)
 }
 
-// breakAfter lets some commands apply, and then drops the connection.
-func (i *injector) breakAfter(commands []wire.Command, replies []any, cause error) error {
-	if len(commands) > 0 {
-		_ = i.send(commands, replies[:len(commands)]) // the round hears of a failure
+// flush is a hazard.Target.
+type flush struct {
+	*injector
+	commands []wire.Command
+	replies  []any
+}
+
+func (f flush) Send() error          { return f.send(f.commands, f.replies) }
+func (f flush) Drop()                { _ = f.Close() }
+func (f flush) Wait(d time.Duration) { f.driver.Pause(d) }
+
+func (f flush) FlushScripts() error {
+	err := f.driver.round.Site.Server.FlushScripts()
+	if err != nil {
+		f.driver.round.disconnect(err)
 	}
-	_ = i.Close()
-	return cause
+	return err
 }

@@ -99,7 +99,16 @@ func (d *details) add(r *round) {
 		}
 		d.latencyByKind[op.Kind].Record(r.latency(n))
 	}
-	r.counts.Ops = int64(len(r.timed))
+	r.counts.Ops, r.counts.Outcomes = int64(len(r.timed)), map[string]int64{}
+	var tally workloads.Tally
+	tally.Add(r.timed)
+	for kind, byOutcome := range tally {
+		for _, outcome := range []history.Outcome{history.OK, history.Refused} {
+			if byOutcome[outcome] > 0 {
+				r.counts.Outcomes[r.path(kind, outcome)] = byOutcome[outcome]
+			}
+		}
+	}
 	if r.pacer != nil && !r.recorder.Full() && !r.draining.Load() {
 		r.counts.Missed = r.pacer.visits - r.pacer.started.Load()
 	}
@@ -110,7 +119,7 @@ func (d *details) add(r *round) {
 		for kind, byOutcome := range client.fewestTrips {
 			for _, outcome := range []history.Outcome{history.OK, history.Refused} {
 				if trips := byOutcome[outcome]; trips > 0 {
-					name := r.entrant.Workload.Ops[kind].Name + " " + outcome.String()
+					name := r.path(kind, outcome)
 					d.fewestTrips[name] = min(cmp.Or(d.fewestTrips[name], trips), trips)
 				}
 			}
@@ -124,6 +133,11 @@ func (d *details) add(r *round) {
 	}
 }
 
+// path names an operation with its outcome: "release ok".
+func (r *round) path(kind int, outcome history.Outcome) string {
+	return r.candidate.Workload.Ops[kind].Name + " " + outcome.String()
+}
+
 // addWaits measures from a client's first try at a lock until it has it. A wait
 // that the round's end cut short counts as far as it got, or the starved would not show.
 func (d *details) addWaits(r *round) {
@@ -135,7 +149,7 @@ func (d *details) addWaits(r *round) {
 	for n := range r.timed {
 		op := &r.timed[n]
 		w := &waiters[int(op.Client)%len(waiters)]
-		switch role := r.entrant.Workload.Ops[op.Kind].Hold; {
+		switch role := r.candidate.Workload.Ops[op.Kind].Hold; {
 		case role == workloads.EndsHold || w.holding && !op.Outcome.Answered():
 			w.holding = false
 		case role == workloads.BeginsHold && !w.holding:

@@ -18,7 +18,7 @@ type playRound func(context.Context, Amount) (*round, error)
 // Watching the server alone would be too late for operations that are both large
 // and fast. So on the user's server, the round is also held to as many operations
 // as will fit, going by what they have added before.
-func (s *Stage) withinMemory(ctx context.Context, e *client.Entrant, amount Amount, play playRound) (r *round, cut bool, err error) {
+func (s *Stage) withinMemory(ctx context.Context, e *client.Candidate, amount Amount, play playRound) (r *round, cut bool, err error) {
 	// The connections' buffers are no part of what an operation adds.
 	if err := s.dial(ctx); err != nil {
 		return nil, false, err
@@ -46,7 +46,7 @@ func (s *Stage) withinMemory(ctx context.Context, e *client.Entrant, amount Amou
 }
 
 // weigh finds what an operation adds to the user's server, by rounds that start with a single one.
-func (s *Stage) weigh(ctx context.Context, e *client.Entrant) error {
+func (s *Stage) weigh(ctx context.Context, e *client.Candidate) error {
 	const enough, growth, mostRounds, longest = 1000, 8, 12, 50 * time.Millisecond
 	if _, weighed := s.bytesPerOp[e]; weighed {
 		return nil
@@ -68,7 +68,7 @@ func (s *Stage) weigh(ctx context.Context, e *client.Entrant) error {
 			return nil
 		}
 	}
-	if done < s.setting.Clients {
+	if done < s.setting.Clients && ctx.Err() == nil {
 		return fmt.Errorf("%s writes so much that the server has no room for an operation by each client: "+
 			"raise its maxmemory, lower Load.Clients, or risk its keys with Server.AllowEviction", e)
 	}

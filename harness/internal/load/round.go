@@ -26,10 +26,10 @@ type Amount struct {
 // round is one stretch of load on fresh keys. Times are nanoseconds from its start.
 type round struct {
 	*Stage
-	number  uint64
-	entrant *client.Entrant
-	terms   history.Terms
-	params  workloads.Params
+	number    uint64
+	candidate *client.Candidate
+	terms     history.Terms
+	params    workloads.Params
 	// hazard is injected at hazardRate.
 	hazard     history.Hazard
 	hazardRate float64
@@ -52,21 +52,24 @@ type round struct {
 	// fault is the first error that no hazard explains, and outage the first that means the server is out of reach.
 	fault, outage error
 
+	// lasted includes the closing look at each key.
+	lasted time.Duration
 	timed  []history.Op
 	counts results.Counts
 }
 
-func (s *Stage) newRound(e *client.Entrant, hazard history.Hazard, hazardRate float64, amount Amount) *round {
+func (s *Stage) newRound(e *client.Candidate, hazard history.Hazard, hazardRate float64, amount Amount) *round {
 	if s.recorder == nil {
 		s.recorder = &history.Recorder{}
 	}
 	s.rounds++
 	r := &round{
-		Stage: s, number: s.rounds, entrant: e, terms: s.terms(e), hazard: hazard, hazardRate: hazardRate,
+		Stage: s, number: s.rounds, candidate: e, terms: s.terms(e), hazard: hazard, hazardRate: hazardRate,
 		recorder: s.recorder, keys: newKeyspace(s.setting.Keys), deadline: math.MaxInt64,
 	}
-	r.params = e.Params(r.terms)
-	r.params.Clients, r.params.Keys, r.params.Reads, r.params.Hold = s.setting.Clients, s.setting.Keys, s.setting.Reads, s.setting.Hold
+	r.params = workloads.Params{
+		Terms: r.terms, Variants: e.Variants, Clients: s.setting.Clients, Keys: s.setting.Keys, Reads: s.setting.Reads, Hold: s.setting.Hold,
+	}
 	r.recorder.Reset(amount.Ops)
 	if amount.Duration > 0 {
 		r.deadline = int64(amount.Duration)
@@ -81,8 +84,8 @@ func (s *Stage) newRound(e *client.Entrant, hazard history.Hazard, hazardRate fl
 	return r
 }
 
-func (s *Stage) terms(e *client.Entrant) history.Terms {
-	return e.Rounded(history.Terms{Lease: s.setting.Lease, Window: s.setting.Window, Limit: s.setting.Limit})
+func (s *Stage) terms(e *client.Candidate) history.Terms {
+	return e.Kept(history.Terms{Lease: s.setting.Lease, Window: s.setting.Window, Limit: s.setting.Limit})
 }
 
 func (r *round) now() int64 { return int64(time.Since(r.start)) }
@@ -92,7 +95,7 @@ func (r *round) run(ctx context.Context) error {
 	if err := r.dial(ctx); err != nil {
 		return err
 	}
-	if err := r.entrant.Reload(r.Site); err != nil {
+	if err := r.candidate.Reload(r.Site); err != nil {
 		return err
 	}
 	defer context.AfterFunc(ctx, func() { r.draining.Store(true) })()
@@ -155,7 +158,7 @@ func (r *round) together(work func(*driver)) error {
 }
 
 // span is the lease or window that a stall is measured against.
-func (r *round) span() time.Duration { return r.entrant.Workload.PeriodOf(r.terms) }
+func (r *round) span() time.Duration { return r.candidate.Workload.PeriodOf(r.terms) }
 
 // note keeps the first of a kind of error.
 func (r *round) note(first *error, err error) {
@@ -175,15 +178,31 @@ func (r *round) halt() {
 	r.halted.Store(true)
 }
 
+// rules are the strategy's own, with what a real clock and real delays call for.
+func (r *round) rules() history.Rules {
+	e := r.candidate
+	rules := history.Rules{Terms: r.terms, Variants: e.Variants, Origin: r.start.UnixNano()}
+	if e.Workload.Has(history.Retention) {
+		return rules
+	}
+	if e.Strategy.Seconds {
+		rules.Variants = rules.Variants.With(workloads.Seconds)
+	}
+	if e.CallerClock {
+		rules.Variants = rules.Variants.With(workloads.CallerClock)
+	}
+	return rules
+}
+
 // conclude looks at every key once more, and returns the round's history. It reuses the memory of r.timed.
 func (r *round) conclude() (*history.History, error) {
-	h := r.entrant.NewHistory(r.terms)
+	h := r.candidate.Workload.NewHistory(r.rules())
 	ids := renumberKeys(r.timed)
 	for _, id := range ids {
 		h.Keys = append(h.Keys, r.keyName(id))
 	}
 	h.Ops = r.timed
-	if kind, has := r.entrant.Closing(); has {
+	if kind, has := r.candidate.Closing(); has {
 		r.hazard = history.Contention
 		h.Ops = slices.Grow(h.Ops, len(ids))[:len(h.Ops)+len(ids)]
 		err := r.together(func(d *driver) {
@@ -204,6 +223,7 @@ func (r *round) conclude() (*history.History, error) {
 	} else if r.fault != nil {
 		h.Error = r.fault.Error()
 	}
+	r.lasted = time.Since(r.start)
 	for i := range h.Ops {
 		if h.Ops[i].Outcome == history.Unknown {
 			h.Ops[i].Return = history.Never

@@ -36,8 +36,8 @@ type Stage struct {
 	setting results.Setting
 	shared  *wire.Shared
 	clients []*connections
-	// bytesPerOp is what each entrant's operations have been adding to the server's memory.
-	bytesPerOp map[*client.Entrant]int64
+	// bytesPerOp is what each candidate's operations have been adding to the server's memory.
+	bytesPerOp map[*client.Candidate]int64
 }
 
 // connections are one client's. They outlast rounds, so that no round pays for dialling.
@@ -48,7 +48,7 @@ type connections struct {
 
 // Stage sets up for a setting. The caller closes it.
 func (g *Generator) Stage(setting results.Setting) *Stage {
-	s := &Stage{Generator: g, setting: setting, bytesPerOp: map[*client.Entrant]int64{}}
+	s := &Stage{Generator: g, setting: setting, bytesPerOp: map[*client.Candidate]int64{}}
 	s.reconnect()
 	return s
 }

@@ -1,0 +1,208 @@
+package explore
+
+import (
+	"context"
+	"slices"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/harness/internal/explore/execute"
+	"github.com/atombench/atombench/harness/internal/explore/scenario"
+	"github.com/atombench/atombench/harness/internal/explore/schedule"
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/workloads"
+)
+
+// failure is a run that did not pass.
+type failure struct {
+	*execute.Run
+	// level is its number of departures, and written marks one whose scenario was written by hand.
+	level   int
+	written bool
+}
+
+// rank is lower for the failure that says more: a violation, of the worst harm, with damage to show, and simple.
+func (f *failure) rank() []int {
+	unless := func(preferred bool) int {
+		if preferred {
+			return 0
+		}
+		return 1
+	}
+	return []int{
+		unless(f.Result.Verdict == checker.Violation), -workloads.Gravity(f.Result.Harm), f.level,
+		unless(f.written), unless(len(f.Result.Damage) > 0), unless(f.Passed == 0), f.Length,
+	}
+}
+
+func byRank(a, b *failure) int { return slices.Compare(a.rank(), b.rank()) }
+
+func (h *hunt) consider(f *failure) {
+	if f.Result.Verdict != checker.Pass && (h.worst == nil || byRank(f, h.worst) < 0) {
+		h.worst = f
+	}
+}
+
+// considerAll keeps the worst of the failures that the hazard is to blame for.
+func (h *hunt) considerAll(ctx context.Context, failures []*failure) error {
+	slices.SortStableFunc(failures, byRank)
+	failures = slices.DeleteFunc(failures, func(f *failure) bool { return h.worst != nil && byRank(f, h.worst) >= 0 })
+	blamed, err := h.blame(ctx, failures)
+	if len(blamed) > 0 {
+		h.consider(blamed[0])
+	}
+	return err
+}
+
+// blame runs the failures in which time passed again without the strike, and drops those that
+// fail all the same. Time alone is their cause, which is for expiry to show.
+func (h *hunt) blame(ctx context.Context, failures []*failure) ([]*failure, error) {
+	if h.hazard == history.Contention || h.hazard == history.Expiry || h.hazard == history.Failover {
+		return failures, nil
+	}
+	var controls []schedule.Schedule
+	for _, f := range failures {
+		if f.Passed > 0 {
+			controls = append(controls, withoutStrike(f.Followed(), h.hazard))
+		}
+	}
+	runs, err := h.runAll(ctx, controls)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(failures, func(f *failure) bool {
+		if f.Passed == 0 {
+			return false
+		}
+		control := runs[0]
+		runs = runs[1:]
+		if control == nil || control.Result.Verdict != checker.Violation {
+			return false
+		}
+		if h.missed == nil {
+			h.missed = &failure{Run: control}
+		}
+		return true
+	}), nil
+}
+
+// withoutStrike keeps the order of the steps, and any time that the strike let pass.
+func withoutStrike(struck schedule.Schedule, name history.Hazard) schedule.Schedule {
+	control := schedule.Schedule{Scenario: struck.Scenario}
+	for _, move := range struck.Moves {
+		switch {
+		case move.Hazard != name:
+			control.Moves = append(control.Moves, move)
+		case move.Kind == schedule.Late:
+		case name == history.ClockSkew || move.By == 0:
+			control.Moves = append(control.Moves, schedule.Move{Client: move.Client})
+		default:
+			control.Moves = append(control.Moves, schedule.Move{Client: move.Client}, schedule.Move{Kind: schedule.Stall, Client: move.Client, Hazard: history.Expiry, By: move.By})
+		}
+	}
+	return control
+}
+
+// conclude reports a failure, made as simple as it can be.
+func (h *hunt) conclude(ctx context.Context, f *failure, verdict results.Exploration) (err error) {
+	if f.Result.Verdict == checker.Violation || len(f.Alone) > 0 {
+		if f, err = h.shrink(ctx, f); err != nil {
+			return err
+		}
+		if err := h.Site.Intact(); err != nil {
+			return err
+		}
+	}
+	err = h.report(ctx, f.Run, &verdict)
+	h.verdicts[h.hazard] = verdict
+	return err
+}
+
+// shrink takes one step after another to a simpler schedule, for as long as the same harm is done.
+func (h *hunt) shrink(ctx context.Context, f *failure) (*failure, error) {
+	// Each round runs many schedules at once, so on the real clock it takes as long as the longest.
+	rounds := 60
+	if h.found.Real() || f.Schedule.Failover {
+		rounds = 3
+	}
+	for range rounds {
+		next, err := h.firstAlike(ctx, f, h.simpler(f))
+		if err != nil {
+			return nil, err
+		}
+		if next == nil {
+			break
+		}
+		f = next
+	}
+	if f.written || h.found.Real() {
+		return f, nil
+	}
+	renumbered := f.Followed()
+	renumbered.Scenario = scenario.Renumbered(renumbered.Scenario)
+	if next, err := h.firstAlike(ctx, f, []schedule.Schedule{renumbered}); next != nil || err != nil {
+		return next, err
+	}
+	return f, nil
+}
+
+// firstAlike finds the first of the schedules that fails as f does.
+func (h *hunt) firstAlike(ctx context.Context, f *failure, schedules []schedule.Schedule) (*failure, error) {
+	// Few are tried at a time, since the first that will do makes the rest needless.
+	const atOnce = 16
+	for batch := range slices.Chunk(schedules, atOnce) {
+		runs, err := h.runAll(ctx, batch)
+		if err != nil {
+			return nil, err
+		}
+		var alike []*failure
+		for _, run := range runs {
+			if run != nil && run.Result.Verdict == f.Result.Verdict && run.Result.Harm == f.Result.Harm && (run.Fault == nil || f.Fault != nil) &&
+				run.Followed().Has(h.hazard) == f.Followed().Has(h.hazard) && run.Length <= f.Length {
+				alike = append(alike, &failure{Run: run, written: f.written})
+			}
+		}
+		if alike, err = h.blame(ctx, alike); len(alike) > 0 {
+			return alike[0], nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+// simpler lists schedules that have less than a failed one, the boldest cuts first.
+func (h *hunt) simpler(f *failure) (all []schedule.Schedule) {
+	whole := f.Followed()
+	add := func(s workloads.Scenario, moves []schedule.Move) {
+		// Moves and variants both count on the race staying as it is.
+		if kept := h.generator.Restrict(s); f.written || len(kept.Race) == len(s.Race) {
+			if !f.written {
+				s = kept
+			}
+			all = append(all, schedule.Schedule{Scenario: s, Moves: moves, Failover: whole.Failover})
+		}
+	}
+	actions := len(whole.Scenario.Actions())
+	for size := max(actions/2, 1); size > 0; size /= 2 {
+		for to := actions; to-size >= 0; to -= max(size/2, 1) {
+			points := slices.DeleteFunc(slices.Clone(f.Points), func(p schedule.Point) bool { return to-size <= p.Action && p.Action < to })
+			add(scenario.Without(whole.Scenario, to-size, to), schedule.Moves(points))
+		}
+	}
+	for i, move := range whole.Moves {
+		if move.Hazard == h.hazard && move.Kind == schedule.Step && move.By > 0 && move.Hazard != history.ClockSkew {
+			prompt := slices.Clone(whole.Moves)
+			prompt[i].By = 0
+			add(whole.Scenario, prompt)
+		} else if move.Kind == schedule.Stall {
+			add(whole.Scenario, slices.Delete(slices.Clone(whole.Moves), i, i+1))
+		}
+	}
+	if !f.written {
+		for _, s := range h.generator.Simpler(whole.Scenario) {
+			add(s, whole.Moves)
+		}
+	}
+	return all
+}

@@ -1,0 +1,107 @@
+package scenario
+
+import (
+	"slices"
+	"time"
+
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/workloads"
+)
+
+// prober is the number of the first client that looks at what others have done, and filler of those that use up a limit.
+const (
+	prober = 4
+	filler = 1000
+)
+
+// Probe has clients that hold nothing find out what state the key is in. They give back what they get, where they can.
+func (g *Generator) Probe(s workloads.Scenario) (actions []action) {
+	if look := g.spec(g.Workload.Closing); look != nil {
+		actions = append(actions, g.call(look, prober, s.Period))
+	}
+	tries := s.Limit + 1
+	if g.main().Decides && g.find(func(spec *workloads.OpSpec) bool { return spec.Arg == workloads.Count }) != nil {
+		tries = 4 // one more than any race counts out
+	}
+	taken := g.Fill(s, prober, tries)
+	actions = append(actions, taken...)
+	if end := g.ender(); end != nil {
+		for _, begin := range taken {
+			actions = append(actions, g.call(end, begin.Client, s.Period))
+		}
+	}
+	return actions
+}
+
+func (g *Generator) ender() *workloads.OpSpec {
+	return g.find(func(spec *workloads.OpSpec) bool { return spec.Hold == workloads.EndsHold })
+}
+
+// unwind has the racers end their holds, one level at a time, with a probe after each.
+func (g *Generator) unwind(s workloads.Scenario) (actions []action) {
+	end := g.ender()
+	if end == nil {
+		return nil
+	}
+	depths := map[int]int{}
+	for _, a := range slices.Concat(s.Before, s.Race) {
+		if spec := g.spec(a.Op); spec != nil && spec.Hold == workloads.BeginsHold {
+			depths[a.Client]++
+		}
+	}
+	for level := range max(depths[1], depths[2], depths[3]) {
+		for client := 1; client < prober; client++ {
+			if depths[client] > level {
+				actions = append(actions, g.call(end, client, s.Period))
+			}
+		}
+		actions = append(actions, g.Probe(s)...)
+	}
+	return actions
+}
+
+// WaitsAfter reports whether a hazard can do harm that shows only once time has passed.
+func WaitsAfter(hazard history.Hazard) bool {
+	return hazard == history.Crash || hazard == history.Expiry
+}
+
+// Closed adds to a race what shows the harm that a hazard may have done in it.
+func (g *Generator) Closed(s workloads.Scenario, hazard history.Hazard) workloads.Scenario {
+	probe := g.Probe(s)
+	after := func(d ...action) []action { return slices.Concat(d, probe) }
+	switch {
+	case !WaitsAfter(hazard):
+		s.After = slices.Concat(s.After, probe, g.unwind(s))
+	case !g.timed():
+		s.After = slices.Concat(s.After, probe, after(wait(s.Period+g.Late)))
+	case hazard == history.Expiry:
+		s.After = slices.Concat(s.After, probe, after(wait(s.Period-g.Early)), after(wait(g.Early+g.Late)), g.unwind(s))
+	default:
+		// A crashed operation excuses one period of refusals, so these span more than one.
+		s.After = slices.Concat(s.After, probe, g.unwind(s), after(wait(part(s.Period))), after(wait(part(s.Period))), after(wait(g.Late+s.Period)))
+	}
+	return g.Restrict(s)
+}
+
+// Stuck waits out every lease or window, and then probes for longer than one more.
+func (g *Generator) Stuck(s workloads.Scenario) (actions []action) {
+	for _, pause := range []time.Duration{s.Period + g.Late, part(s.Period), part(s.Period)} {
+		actions = slices.Concat(actions, []action{wait(pause)}, g.Probe(s))
+	}
+	return actions
+}
+
+// Looked adds to a scenario that was written by hand only a look at the key, by a client of its own, after the race and at the end.
+func (g *Generator) Looked(s workloads.Scenario) workloads.Scenario {
+	look := g.spec(g.Workload.Closing)
+	if look == nil {
+		return s
+	}
+	last := slices.MaxFunc(append(s.Actions(), action{}), func(a, b action) int { return a.Client - b.Client })
+	looks := []action{g.call(look, last.Client+1, s.Period)}
+	if len(s.After) > 0 {
+		s.After = slices.Concat(looks, s.After)
+	}
+	s.After = slices.Concat(s.After, looks)
+	return s
+}

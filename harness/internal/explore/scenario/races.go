@@ -1,0 +1,161 @@
+package scenario
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/workloads"
+)
+
+// Races lists each operation by itself, every pair, and some triples, from each of a few states.
+// They have no After yet, since that depends on the hazard: see Closed.
+func (g *Generator) Races() (races []workloads.Scenario) {
+	seen := map[string]bool{}
+	add := func(state workloads.Scenario, turns ...[]action) {
+		state.Race = slices.Concat(turns...)
+		if race := g.Restrict(state); len(race.Race) == len(state.Race) && !seen[fingerprint(race)] {
+			seen[fingerprint(race)] = true
+			races = append(races, race)
+		}
+	}
+	states := g.states()
+	for _, state := range states {
+		for _, turn := range g.turns(state, 1) {
+			add(state, turn)
+		}
+	}
+	for _, state := range states {
+		first, second := g.turns(state, 1), g.turns(state, 2)
+		for i, one := range first {
+			for j, other := range second {
+				// Where the two clients are alike, one order of the pair stands for both.
+				if j >= i || g.began(state.Before, 1) || g.began(state.Before, 2) {
+					add(state, one, other)
+				}
+			}
+		}
+		if g.began(state.Before, 1) && !g.began(state.Before, 2) {
+			add(state, second[0], g.turns(state, 3)[0])
+		}
+	}
+	for _, state := range states {
+		for _, one := range g.turns(state, 1) {
+			if len(one) == 1 && state.Size() <= int(max(state.Limit-1, 1)) {
+				add(state, one, []action{g.Main(state, 2)}, []action{g.Main(state, 3)})
+			}
+		}
+	}
+	return races
+}
+
+// turns lists what one client may do in a race.
+func (g *Generator) turns(state workloads.Scenario, client int) (turns [][]action) {
+	holds := g.began(state.Before, client)
+	begin := g.Main(state, client)
+	for _, spec := range g.ops() {
+		for _, next := range g.calls(spec, client, state.Period, true) {
+			switch {
+			case spec.Hold <= workloads.BeginsHold:
+				turns = append(turns, []action{next})
+			case !holds:
+				turns = append(turns, []action{begin, next})
+			case spec.Hold == workloads.EndsHold:
+				turns = append(turns, []action{next}, []action{next, begin})
+			default:
+				turns = append(turns, []action{next})
+			}
+		}
+	}
+	return turns
+}
+
+// states lists where races start: what one or two operations that succeed lead to, and the same later on.
+func (g *Generator) states() (states []workloads.Scenario) {
+	const longStates = 4
+	lapse := noWait
+	if g.timed() {
+		lapse = func(p time.Duration) []time.Duration { return []time.Duration{0, p + g.Late} }
+	}
+	limits := g.limits()
+	for _, limit := range limits[:min(len(limits), 3)] {
+		empty := workloads.Scenario{Period: g.periods()[0], Limit: limit}
+		// Races matter most for the last places.
+		nearlyFull := then(empty, g.Fill(empty, filler, limit-2)...)
+		ones := slices.DeleteFunc(g.extend([]workloads.Scenario{nearlyFull}, noWait), g.idle)
+		twos := slices.DeleteFunc(g.extend(ones, lapse), g.idle)
+		g.random(2).Shuffle(len(twos), func(i, j int) { twos[i], twos[j] = twos[j], twos[i] })
+		states = slices.Concat(states, []workloads.Scenario{empty, nearlyFull}, ones, twos[:min(len(twos), longStates+g.Depth)])
+		if !g.timed() {
+			continue
+		}
+		full := then(empty, g.Fill(empty, filler, limit)...)
+		for _, state := range append(ones, full) {
+			for _, pause := range []time.Duration{part(state.Period), state.Period - g.Early, state.Period + g.Late} {
+				states = append(states, then(state, wait(pause)))
+			}
+		}
+	}
+	return states
+}
+
+// idle reports whether a state's last operation only reads, or must be refused, so that it leads nowhere new.
+func (g *Generator) idle(s workloads.Scenario) bool {
+	if g.spec(s.Before[len(s.Before)-1].Op).Reads {
+		return true
+	}
+	h := g.Workload.NewHistory(history.Rules{Terms: history.Terms{Limit: s.Limit, Window: s.Period}, Variants: g.Variants, Origin: g.Start.UnixNano()})
+	h.Keys = []string{""}
+	var now int64
+	for _, a := range s.Before {
+		now += int64(a.Wait)
+		kind, isWait := g.Workload.Kind(a.Op)
+		for i := 0; isWait == nil && i < max(a.Times, 1); i++ {
+			now++
+			h.Ops = append(h.Ops, history.Op{Client: int32(a.Client), Kind: kind, Arg: a.Arg, Arg2: a.Arg2, Call: now, Return: now, Outcome: history.OK})
+		}
+	}
+	return g.Workload.Check(context.Background(), h, checker.Options{}).Verdict != checker.Pass
+}
+
+// Rival is the client that, in Contests, does a whole operation after every step of the other.
+const Rival = 2
+
+// Contests lists races against a rival that wins every retry.
+func (g *Generator) Contests() (contests []workloads.Scenario) {
+	const rounds = 30
+	s := g.Base()
+	if g.limited() && g.Own.Limit == 0 {
+		s.Limit = 2 * rounds
+	}
+	turn := []action{g.Main(s, Rival)}
+	if end := g.ender(); end != nil {
+		turn = append(turn, g.call(end, Rival, s.Period))
+	}
+	for _, next := range g.Natural(s) {
+		contest := s
+		contest.Race = append([]action{next}, slices.Repeat(turn, rounds)...)
+		contests = append(contests, contest)
+		s = then(s, next)
+	}
+	return contests
+}
+
+// Failover is one operation that succeeds, for a replica to miss, and then a look at whether it was kept.
+func (g *Generator) Failover() workloads.Scenario {
+	s := g.Base()
+	if g.limited() && g.Own.Limit == 0 {
+		s.Limit = 1
+	}
+	for _, next := range g.Natural(s) {
+		if next.Op == g.main().Name {
+			break
+		}
+		next.Arg = min(next.Arg, 1)
+		s = then(s, next)
+	}
+	s.Race, s.After = []action{g.Main(s, 1)}, g.Probe(s)
+	return g.Restrict(s)
+}

@@ -1,0 +1,206 @@
+// Package survey finds out, from outside and with one client at a time, on what terms a strategy
+// is to be judged: which terms it is given, which it keeps by itself, which sound variants it
+// follows, and what true limits it has. It needs no source.
+package survey
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/harness/internal/client"
+	"github.com/atombench/atombench/harness/internal/clock"
+	"github.com/atombench/atombench/harness/internal/explore/execute"
+	"github.com/atombench/atombench/harness/internal/explore/judge"
+	"github.com/atombench/atombench/harness/internal/explore/scenario"
+	"github.com/atombench/atombench/harness/internal/explore/schedule"
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/workloads"
+)
+
+// Findings are what a survey found.
+type Findings struct {
+	// Executor runs the strategy under the profile that was found.
+	execute.Executor
+	execute.Traits
+	// JudgedBy states that profile in sentences.
+	JudgedBy []string
+	Caveats  []results.Caveat
+	// Hint names an option or a workload under which the walks would pass, if they do not.
+	Hint string
+	// Walks have been run and judged.
+	Walks []*execute.Run
+	// Trips is about how many round trips an operation takes.
+	Trips int
+	// Fault is an error in the plainest use of the strategy, after which nothing more was tried.
+	Fault error
+
+	// Depth says how hard to search.
+	Depth int
+
+	memory *judge.Memory
+}
+
+// Generator makes scenarios that keep to the findings.
+func (f *Findings) Generator() *scenario.Generator {
+	c := f.Candidate
+	return &scenario.Generator{
+		Workload: c.Workload, Params: f.Params(), Own: c.Own, Implements: c.Implements,
+		WholeSeconds: c.Strategy.Seconds, OnePeriod: f.Real(), Start: clock.Epoch, Horizon: f.Horizon(), Depth: f.Depth,
+	}
+}
+
+// Judge judges by the findings.
+func (f *Findings) Judge() judge.Judge {
+	return judge.Judge{Workload: f.Candidate.Workload, Variants: f.Candidate.Variants, Real: f.Real(), Memory: f.memory}
+}
+
+// Declared are the findings with no survey: only what the strategy says of itself.
+func Declared(executor execute.Executor, depth int, memory *judge.Memory) *Findings {
+	return &Findings{Executor: executor, Trips: 1, Depth: depth, memory: memory}
+}
+
+// surveyor is a survey under way. After an error it runs nothing more, and its answers are empty.
+type surveyor struct {
+	*Findings
+	ctx context.Context
+	err error
+	// misfit is set if a walk breaks the rules under every variant.
+	misfit bool
+}
+
+// Survey goes on from what a strategy has declared. With termsOnly it stops short of the walks, which take most of its time.
+func Survey(ctx context.Context, declared *Findings, termsOnly bool) (*Findings, error) {
+	s := &surveyor{Findings: new(*declared), ctx: ctx}
+	stages := []func(){s.firstLook, s.steps, s.terms, s.shownVariants, s.retention}
+	if !termsOnly {
+		stages = append(stages, s.walk, s.caveats)
+	}
+	for _, stage := range stages {
+		if s.err == nil && s.Fault == nil {
+			stage()
+		}
+	}
+	s.state()
+	return s.Findings, s.err
+}
+
+func (s *surveyor) workload() *workloads.Workload { return s.Candidate.Workload }
+
+func (s *surveyor) change(edit func(*client.Profile)) {
+	profile := s.Candidate.Profile
+	edit(&profile)
+	s.Candidate = s.Candidate.With(profile)
+}
+
+func (s *surveyor) adopt(variant history.Variant) {
+	s.change(func(p *client.Profile) { p.Variants = p.Variants.With(variant) })
+}
+
+// run runs scenarios of one operation at a time. It never returns nil for one.
+func (s *surveyor) run(observe execute.Observation, scenarios ...workloads.Scenario) []*execute.Run {
+	schedules := make([]schedule.Schedule, len(scenarios))
+	for i := range scenarios {
+		// One that the server has no room for shows nothing.
+		if scenarios[i].Size() <= s.MostOps {
+			schedules[i].Scenario = scenarios[i]
+		}
+	}
+	runs := make([]*execute.Run, len(scenarios))
+	if s.err == nil && s.Fault == nil {
+		executor := s.Executor
+		executor.Observe = max(executor.Observe, observe)
+		done, err := executor.RunAll(s.ctx, schedules, func(*execute.Run) {})
+		s.err = err
+		copy(runs, done)
+	}
+	for i, run := range runs {
+		if run == nil {
+			runs[i] = &execute.Run{Schedule: schedules[i], Repeated: -1}
+			continue
+		}
+		s.Add(run.Traits)
+		if s.Fault == nil && (errors.Is(run.Fault, client.ErrHung) || clock.Loops(run.Fault)) {
+			s.Fault = run.Fault
+		}
+	}
+	return runs
+}
+
+func walkOf(base workloads.Scenario, parts ...[]workloads.Action) workloads.Scenario {
+	base.Before = slices.Concat(parts...)
+	return base
+}
+
+func (s *surveyor) passes(run *execute.Run) bool {
+	return len(run.Ops) > 0 && s.Judge().Verdict(s.ctx, run).Verdict == checker.Pass
+}
+
+// firstLook does each operation once, and sees where the strategy keeps the state that must expire.
+func (s *surveyor) firstLook() {
+	g := s.Generator()
+	plainest := walkOf(g.Base(), g.Natural(g.Base()))
+	s.err = s.Weigh(s.ctx, plainest)
+	run := s.run(execute.EveryStep, plainest)[0]
+	if run.Fault != nil {
+		s.Fault = run.Fault
+	}
+	// Each operation has an event at its call and one at its return, besides those of its commands.
+	s.Trips = max((run.Length+len(run.Ops)/2)/max(len(run.Ops), 1)-2, 1)
+	var expiring []string
+	for _, entry := range afterFirstOperation(run) {
+		if entry.Deadline != clock.NoExpiry && !entry.ByFields {
+			expiring = append(expiring, run.Mark(entry.Key))
+		}
+	}
+	s.change(func(p *client.Profile) { p.ExpiringKeys = expiring })
+}
+
+func afterFirstOperation(run *execute.Run) (state execute.State) {
+	for _, event := range run.Events {
+		if event.Kind == results.Returned {
+			break
+		}
+		if event.State != nil {
+			state = event.State
+		}
+	}
+	return state
+}
+
+// Do is for the variants that recognise themselves.
+func (s *surveyor) Do(actions ...workloads.Action) []history.Op {
+	ops := s.run(execute.Never, walkOf(s.Generator().Base(), actions))[0].Ops
+	// A variant may index what it asked for, also where the strategy lacks an operation.
+	for len(ops) < len(actions) {
+		ops = slices.Insert(ops, min(1, len(ops)), history.Op{Outcome: history.Failed})
+	}
+	return ops
+}
+
+func (s *surveyor) Silent(op string) bool {
+	kind, err := s.workload().Kind(op)
+	return err == nil && s.Traits.Silent&(1<<kind) != 0
+}
+
+func (s *surveyor) shownVariants() {
+	for _, variant := range s.workload().AllVariants() {
+		if variant.Shows != nil && !variant.Asked && variant.Shows(s) {
+			s.adopt(variant.Name)
+		}
+	}
+}
+
+// state adds a sentence for each variant to those for the terms.
+func (s *surveyor) state() {
+	s.change(func(p *client.Profile) { p.CallerClock = s.Traits.CallerClock })
+	for _, variant := range s.workload().AllVariants() {
+		// Slack makes any fault in timing look a little smaller, which is not worth a sentence.
+		idle := s.misfit && (variant.Name == workloads.Margin || variant.Name == workloads.Seconds)
+		if s.Candidate.Variants.Has(variant.Name) && variant.Says != "" && !idle {
+			s.JudgedBy = append(s.JudgedBy, variant.Says)
+		}
+	}
+}

@@ -1,0 +1,243 @@
+package survey
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/atombench/atombench/harness/internal/client"
+	"github.com/atombench/atombench/harness/internal/clock"
+	"github.com/atombench/atombench/harness/internal/explore/execute"
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/workloads"
+)
+
+// MostLimit is the highest limit of a strategy's own that can be explored.
+const MostLimit = 20_000
+
+// follows reports whether the difference between two scenarios makes any to what the strategy sends or
+// answers. What differs between two runs of the same one, such as a random token, does not count.
+func (s *surveyor) follows(one, other workloads.Scenario) bool {
+	runs := s.run(execute.Commands, one, one, other)
+	first, again, changed := conduct(runs[0]), conduct(runs[1]), conduct(runs[2])
+	if len(first) != len(changed) || len(first) != len(again) {
+		return true
+	}
+	for i := range first {
+		if first[i] == again[i] && first[i] != changed[i] {
+			return true
+		}
+	}
+	return false
+}
+
+func conduct(run *execute.Run) (words []string) {
+	for _, event := range run.Events {
+		if event.Kind == results.Returned {
+			words = append(words, fmt.Sprint(event.Op.Outcome, event.Op.Value))
+		}
+		for _, command := range event.Commands {
+			for _, word := range execute.Words(command) {
+				words = append(words, run.Mark(word))
+			}
+		}
+	}
+	return words
+}
+
+// steps sees whether the strategy is given amounts at all.
+func (s *surveyor) steps() {
+	g := s.Generator()
+	ones := g.Natural(g.Base())
+	twos := slices.Clone(ones)
+	for i, a := range ones {
+		if kind, _ := s.workload().Kind(a.Op); s.workload().Ops[kind].Arg.IsStep() {
+			ones[i].Arg, twos[i].Arg = 1, 2
+		}
+	}
+	if !slices.Equal(ones, twos) && !s.follows(walkOf(g.Base(), ones), walkOf(g.Base(), twos)) {
+		s.adopt(workloads.StepsOfOne)
+	}
+}
+
+// terms measures the limit and the period, where the strategy is not given them.
+func (s *surveyor) terms() {
+	w, declared := s.workload(), s.Candidate.Own
+	if declared.Limit > MostLimit {
+		s.err = fmt.Errorf("%s: a limit of its own can be %d at most, since every scenario must reach it", s.Candidate, MostLimit)
+		return
+	}
+	for _, term := range []history.Term{history.Limit, w.Period()} {
+		switch {
+		case !w.Has(term):
+		case declared.Get(term) > 0:
+			s.JudgedBy = append(s.JudgedBy, fmt.Sprintf("Its %s is %s, as it declares.", term, wordTerm(term, declared.Get(term))))
+		case !s.isGiven(term):
+			s.measure(term)
+		}
+	}
+	if s.Real() && w.PeriodOf(s.Candidate.Own)+s.Params().Late > s.Horizon() && !w.Has(history.Retention) {
+		s.Beyond = fmt.Sprintf("a %s that is too long to wait for", w.Period())
+	}
+}
+
+func wordTerm(term history.Term, value int64) string {
+	if term == history.Limit {
+		return fmt.Sprint(value)
+	}
+	return workloads.Brief(time.Duration(value))
+}
+
+func (s *surveyor) isGiven(term history.Term) bool {
+	g := s.Generator()
+	usual := g.Base()
+	other := usual
+	if term == history.Limit {
+		other.Limit++
+	} else {
+		other.Period *= 3
+	}
+	// A term that only the client looks at shows in its answers: once the limit is reached, or the period is over.
+	use := func(terms workloads.Scenario) workloads.Scenario {
+		const tries = 4
+		pause := []workloads.Action{{Wait: usual.Period * 3 / 2}}
+		return walkOf(terms, g.Natural(terms), g.Fill(terms, 2, tries), pause, g.Fill(terms, 2+tries, 1))
+	}
+	return s.follows(use(usual), use(other))
+}
+
+// measure leaves a term that it cannot find as it was asked, so that the walks show what is wrong.
+func (s *surveyor) measure(term history.Term) {
+	var value int64
+	if term == history.Limit {
+		value = s.measureLimit()
+	} else if period := s.measurePeriod(); period >= workloads.MinDuration {
+		value = int64(period)
+	}
+	if value > 0 {
+		s.change(func(p *client.Profile) { p.Own = p.Own.With(term, value) })
+		s.JudgedBy = append(s.JudgedBy, fmt.Sprintf("Its %s is %s, as measured: it is not given one.", term, wordTerm(term, value)))
+	}
+}
+
+func (s *surveyor) measureLimit() int64 {
+	g := s.Generator()
+	for _, tries := range []int64{16, 128, 1024, MostLimit + 1} {
+		ops := s.run(execute.Never, walkOf(g.Base(), g.Fill(g.Base(), 1, tries)))[0].Ops
+		if refused := slices.IndexFunc(ops, func(op history.Op) bool { return op.Outcome != history.OK }); refused >= 0 {
+			return int64(refused)
+		}
+	}
+	return 0
+}
+
+// measurePeriod finds how long after it is used up the strategy says yes again.
+func (s *surveyor) measurePeriod() time.Duration {
+	g := s.Generator()
+	base := g.Base()
+	size := max(base.Limit, 1)
+	guess := s.firstExpiry(walkOf(base, g.Fill(base, 1, 1)))
+	if s.Real() {
+		return guess
+	}
+	var before []workloads.Action
+	admits := func(d time.Duration) bool {
+		first := 1 + len(before)
+		ops := s.run(execute.Never, walkOf(base, before, g.Fill(base, first, size), []workloads.Action{{Wait: d}}, g.Fill(base, first+int(size), 1)))[0].Ops
+		return len(ops) > 0 && ops[len(ops)-1].Outcome == history.OK
+	}
+	opens := threshold(guess, s.Horizon()/2, admits)
+	if opens == 0 {
+		return 0
+	}
+	// The first may have been cut short by the clock's next second or minute. The second starts right on that.
+	if !admits(opens) {
+		opens += time.Millisecond
+	}
+	before = append(g.Fill(base, 1, size), workloads.Action{Wait: opens})
+	return threshold(guess, s.Horizon()/2, admits)
+}
+
+// firstExpiry is the shortest life of the keys that a walk leaves, or 0 if none expires. It is a good first guess.
+func (s *surveyor) firstExpiry(walk workloads.Scenario) (shortest time.Duration) {
+	walk.Before = append(walk.Before, workloads.Action{Wait: time.Millisecond})
+	run := s.run(execute.AfterWaits, walk)[0]
+	for _, entry := range run.FinalState() {
+		life := time.UnixMilli(entry.Deadline).Sub(run.Start)
+		if s.Real() {
+			life = life.Truncate(100 * time.Millisecond)
+		}
+		if entry.Deadline != clock.NoExpiry && (shortest == 0 || life < shortest) {
+			shortest = life
+		}
+	}
+	return shortest
+}
+
+// Threshold finds the roundest duration that has over false just before it and true just after, or else 0.
+func Threshold(most time.Duration, over func(time.Duration) bool) time.Duration {
+	return threshold(0, most, over)
+}
+
+func threshold(guess, most time.Duration, over func(time.Duration) bool) time.Duration {
+	const ms = time.Millisecond
+	low, high := time.Duration(0), most.Truncate(ms)
+	if high <= 0 || !over(high) || over(low) {
+		return 0
+	}
+	for next := guess; high-low > ms; next = 0 {
+		if next <= low || next >= high {
+			next = roundestBetween(low, high)
+		}
+		switch {
+		case over(next - ms):
+			high = next - ms
+		case !over(next + ms):
+			low = next + ms
+		default:
+			return next
+		}
+	}
+	return max(high, ms)
+}
+
+// roundestBetween picks, of the multiples of the largest unit that has any strictly between two durations, one that halves their ratio.
+func roundestBetween(low, high time.Duration) time.Duration {
+	for _, unit := range []time.Duration{24 * time.Hour, time.Hour, time.Minute, time.Second, 100 * time.Millisecond, 10 * time.Millisecond, time.Millisecond} {
+		if first, last := low/unit+1, (high-1)/unit; first <= last {
+			return max(time.Duration(math.Sqrt(float64(first)*float64(last))), first) * unit
+		}
+	}
+	return high
+}
+
+// retention finds how long state that should last is remembered.
+func (s *surveyor) retention() {
+	if !s.workload().Has(history.Retention) || !s.Timed() {
+		return
+	}
+	if declared := s.Candidate.Own.Retention; declared > 0 {
+		s.JudgedBy = append(s.JudgedBy, "It must remember its state for "+workloads.Brief(declared)+", as it declares.")
+		return
+	}
+	g := s.Generator()
+	base := g.Base()
+	// Some code sets an expiry only on its first write, and some only on later ones.
+	for _, written := range [][]workloads.Action{g.Natural(base), slices.Concat(g.Natural(base), g.Fill(base, 2, 2))} {
+		kept := s.firstExpiry(walkOf(base, written))
+		if !s.Real() {
+			kept = threshold(kept, s.Horizon(), func(d time.Duration) bool {
+				return !s.passes(s.run(execute.Never, g.Restrict(walkOf(base, written, []workloads.Action{{Wait: d}}, g.Probe(base))))[0])
+			})
+		}
+		if kept > 0 {
+			s.change(func(p *client.Profile) { p.Own.Retention = kept })
+		}
+	}
+	if kept := s.Candidate.Own.Retention; kept > 0 {
+		s.JudgedBy = append(s.JudgedBy, "It must remember its state for "+workloads.Brief(kept)+", as measured.")
+		s.caveat(results.CaveatRetention, "It remembers its state for only %s. After that, a key may start afresh.", workloads.Brief(kept))
+	}
+}
