@@ -241,3 +241,28 @@ func TestSomeoneElsesFlushAccusesNobody(t *testing.T) {
 		t.Errorf("got %v, %+v", err, run.Cells[0].Result)
 	}
 }
+
+func TestWaitsOutlastTheirRepeat(t *testing.T) {
+	t.Parallel()
+	config := loading(t, 0, builtIn(t, "lock/lua", "counter/locked")...)
+	// Each of 32 clients needs the key to itself for over a millisecond, so some must wait for longer than a repeat.
+	config.Load.Clients, config.Load.RTTs = []int{32}, []time.Duration{time.Millisecond}
+	config.Load.Duration, config.Load.Repeat = 10*time.Millisecond, 8
+	for _, c := range mustRun(t, config).Cells {
+		if c.Verdict != checker.Pass || c.CheckedOps != c.Ops || c.Headline().Max < 3*config.Load.Duration || len(c.Repeats[0].Slices) != 1 {
+			t.Errorf("%s: the longest wait was %s: %+v %+v", c.Name(), c.Headline().Max, c.Result, c.Counts)
+		}
+	}
+}
+
+func TestSlicesCountTheCommandsInsideScripts(t *testing.T) {
+	t.Parallel()
+	config := loading(t, 2000, builtIn(t, "counter/native", "counter/lua")...)
+	cells := mustRun(t, config).Cells
+	// The script adds, and then reads.
+	for i, want := range []float64{1, 3} {
+		if got := cells[i].Repeats[0].Slices[0].ServerCommandsPerOp; got < want || got > want+0.5 {
+			t.Errorf("%s: %v commands an operation, want %v", cells[i].Name(), got, want)
+		}
+	}
+}

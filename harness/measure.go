@@ -3,6 +3,7 @@ package harness
 import (
 	"cmp"
 	"context"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -44,20 +45,13 @@ func (s *session) measure(ctx context.Context) error {
 	return nil
 }
 
-// sizedCell is one cell with the size of its repeats.
-type sizedCell struct {
-	*load.Cell
-	amount load.Amount
-}
-
-// compete runs the rivals at one setting. Their repeats are interleaved, in an
-// order that rotates, so that the machine's drift hits all alike.
+// compete runs the rivals at one setting, in short slices that take turns, so that the machine's drift hits all alike.
 func (s *session) compete(ctx context.Context, stage *load.Stage, rivals []*client.Candidate, setting results.Setting) error {
 	defer stage.Close()
-	var cells []sizedCell
+	var cells []*rival
 	for _, hazard := range s.Load.injected() {
 		for _, e := range rivals {
-			cells = append(cells, sizedCell{Cell: stage.Cell(e, hazard, s.Load.HazardRate), amount: s.Load.amount(e, setting)})
+			cells = append(cells, &rival{Cell: stage.Cell(e, hazard, s.Load.HazardRate), strategy: e.Strategy, size: s.Load.amount(e, setting)})
 		}
 	}
 	defer func() {
@@ -67,27 +61,32 @@ func (s *session) compete(ctx context.Context, stage *load.Stage, rivals []*clie
 			}
 		}
 	}()
-	running := slices.DeleteFunc(slices.Clone(cells), sizedCell.Ended)
-	for _, c := range running {
+	running := slices.DeleteFunc(slices.Clone(cells), (*rival).Ended)
+	if len(running) == 0 {
+		return nil
+	}
+	baseline, err := calibration(stage, running[0].size, setting)
+	if err != nil {
+		return err
+	}
+	all := append(slices.Clone(running), baseline)
+	for _, c := range all {
 		s.step("warming up "+c.String(), 0)
 		if err := c.WarmUp(ctx, s.Load.Warmup); err != nil {
 			return err
 		}
 	}
-	for pass := 0; pass < s.Load.Repeat && len(running) > 0; pass++ {
-		for i := range running {
-			c := running[(i+pass*max(len(running)/s.Load.Repeat, 1))%len(running)]
-			s.step("measuring "+c.String(), estimate(c.amount, setting))
-			if err := c.Repeat(ctx, c.amount); err != nil {
+	random := rand.New(rand.NewPCG(s.Seed, 0))
+	for range s.Load.Repeat {
+		for _, turn := range turns(all, s.Load.shares(all, setting), random) {
+			s.step("measuring "+turn.String(), estimate(turn.size, setting)/time.Duration(turn.of))
+			if err := turn.Slice(ctx, turn.cycle, turn.amount); err != nil {
 				return err
 			}
 		}
-		speed, err := s.calibrate(ctx, stage, running[0].amount, setting)
-		if err != nil {
-			return err
-		}
+		baseline.EndRepeat(baseline.size, nil)
 		for _, c := range running {
-			c.Calibrate(speed)
+			c.EndRepeat(c.size, baseline.Latest())
 		}
 	}
 	for _, c := range running {
@@ -96,8 +95,8 @@ func (s *session) compete(ctx context.Context, stage *load.Stage, rivals []*clie
 	return nil
 }
 
-// calibrate runs plain INCRBY, which tells how fast the machine is just now.
-func (s *session) calibrate(ctx context.Context, stage *load.Stage, like load.Amount, setting results.Setting) (*results.Speed, error) {
+// calibration is plain INCRBY, which tells how fast the machine is.
+func calibration(stage *load.Stage, like load.Amount, setting results.Setting) (*rival, error) {
 	counter, err := workloads.Find("counter")
 	if err != nil {
 		return nil, err
@@ -107,10 +106,6 @@ func (s *session) calibrate(ctx context.Context, stage *load.Stage, like load.Am
 	if err != nil {
 		return nil, err
 	}
-	amount := load.Amount{Ops: like.Ops, Duration: min(cmp.Or(like.Duration, time.Hour), shortest(setting))}
-	speed, err := stage.Unchecked(ctx, baseline, amount)
-	if err != nil || speed.OpsPerSec == 0 {
-		return nil, err
-	}
-	return &speed, nil
+	size := load.Amount{Ops: like.Ops, Duration: min(cmp.Or(like.Duration, time.Hour), shortest(setting))}
+	return &rival{Cell: stage.Calibration(baseline), size: size}, nil
 }

@@ -106,10 +106,12 @@ func (l *Load) settings(w *workloads.Workload) (all []results.Setting) {
 	return all
 }
 
+// usualRepeat fits the default run, with enough repeats for a comparison, into a minute.
+const usualRepeat = 125 * time.Millisecond
+
 // shortest is the least time that shows the speed at a setting.
 func shortest(s results.Setting) time.Duration {
-	// This fits the default run, with enough repeats for a comparison, into a minute.
-	duration := max(125*time.Millisecond, 50*s.RTT)
+	duration := max(usualRepeat, 50*s.RTT)
 	if s.Rate > 0 {
 		duration = max(duration, min(100*time.Second/time.Duration(s.Rate), 2*time.Second))
 	}

@@ -135,6 +135,8 @@ type Counts struct {
 	ClientCPU time.Duration `json:"client_cpu_ns"`
 	// ServerCPU is 0 where the server would not say.
 	ServerCPU time.Duration `json:"server_cpu_ns,omitempty"`
+	// ServerCommands includes those inside scripts. It is counted on a private server only.
+	ServerCommands int64 `json:"server_commands,omitempty"`
 }
 
 // Add adds the counts of another round or shard.
@@ -157,6 +159,7 @@ func (c *Counts) Add(other Counts) {
 	c.Busy += other.Busy
 	c.ClientCPU += other.ClientCPU
 	c.ServerCPU += other.ServerCPU
+	c.ServerCommands += other.ServerCommands
 	c.Outcomes = sumByKey(c.Outcomes, other.Outcomes)
 	c.Errors = sumByKey(c.Errors, other.Errors)
 }
@@ -174,8 +177,19 @@ func sumByKey(sums, more map[string]int64) map[string]int64 {
 // Repeat is one sample of a cell's speed.
 type Repeat struct {
 	Speed
-	// Calibration is a fixed load that ran in the same pass, which tells how fast the machine was then.
+	// Calibration is a fixed load that took turns with the repeat, which tells how fast the machine was then.
 	Calibration *Speed `json:"calibration,omitempty"`
+	// Slices are the parts of the repeat, between which rivals had their turns. A merged run has none.
+	Slices []Slice `json:"slices,omitempty"`
+}
+
+// Slice is a short stretch of load. Rivals' slices with the same repeat and cycle ran one after
+// another, so their ratio is nearly free of the machine's drift.
+type Slice struct {
+	Cycle               int           `json:"cycle"`
+	Goodput             float64       `json:"goodput"`
+	ServerCPUPerOp      time.Duration `json:"server_cpu_per_op_ns,omitempty"`
+	ServerCommandsPerOp float64       `json:"server_commands_per_op,omitempty"`
 }
 
 // Speed is what one stretch of load achieved.

@@ -27,6 +27,8 @@ type Figures struct {
 	ClientCPUPerOp time.Duration `json:"client_cpu_per_op_ns"`
 	// ServerCPUPerOp is 0 where the server would not say.
 	ServerCPUPerOp time.Duration `json:"server_cpu_per_op_ns,omitempty"`
+	// ServerCommandsPerOp includes those inside scripts. It is 0 where they were not counted.
+	ServerCommandsPerOp float64 `json:"server_commands_per_op,omitempty"`
 
 	// Fairness is Jain's index of HoldsByClient: 1 when all clients hold equally often, 1/n when one has every hold.
 	Fairness float64 `json:"fairness,omitempty"`
@@ -61,16 +63,17 @@ const (
 // Derive fills the cell's Figures.
 func (c *Cell) Derive() {
 	c.Figures = Figures{
-		OpsPerSec:          stats.Median(c.Sample(OpsPerSec)),
-		Goodput:            stats.Median(c.Sample(Goodput)),
-		RoundTripsPerOp:    stats.Ratio(c.RoundTrips, c.Ops),
-		RetriesPerOp:       stats.Ratio(c.Retries, c.Ops),
-		CommandsPerOp:      stats.Ratio(c.Commands, c.Ops),
-		BytesPerOp:         stats.Ratio(c.Bytes, c.Ops),
-		AttemptsPerSuccess: stats.Ratio(c.Ops+c.Retries, c.Successes),
-		ClientCPUPerOp:     time.Duration(stats.Ratio(int64(c.ClientCPU), c.Ops)),
-		ServerCPUPerOp:     time.Duration(stats.Ratio(int64(c.ServerCPU), c.Ops)),
-		Fairness:           jainIndex(c.HoldsByClient),
+		OpsPerSec:           stats.Median(c.Sample(OpsPerSec)),
+		Goodput:             stats.Median(c.Sample(Goodput)),
+		RoundTripsPerOp:     stats.Ratio(c.RoundTrips, c.Ops),
+		RetriesPerOp:        stats.Ratio(c.Retries, c.Ops),
+		CommandsPerOp:       stats.Ratio(c.Commands, c.Ops),
+		BytesPerOp:          stats.Ratio(c.Bytes, c.Ops),
+		AttemptsPerSuccess:  stats.Ratio(c.Ops+c.Retries, c.Successes),
+		ClientCPUPerOp:      time.Duration(stats.Ratio(int64(c.ClientCPU), c.Ops)),
+		ServerCPUPerOp:      time.Duration(stats.Ratio(int64(c.ServerCPU), c.Ops)),
+		ServerCommandsPerOp: stats.Ratio(c.ServerCommands, c.Ops),
+		Fairness:            jainIndex(c.HoldsByClient),
 	}
 	if len(c.Repeats) > 1 {
 		low, high, confidence := stats.MedianInterval(c.Sample(Goodput))

@@ -59,6 +59,8 @@ type Recommendation struct {
 	Strategy string `json:"strategy,omitempty"`
 	// TiedWith are as fast, for all that the repeats show.
 	TiedWith []string `json:"tied_with,omitempty"`
+	// Noisy means that the machine was too noisy to tell whether the ties are true ones.
+	Noisy bool `json:"noisy,omitempty"`
 	// WithRetries is the choice for clients that repeat what got no reply. It is empty where none was shown to survive that.
 	WithRetries string `json:"with_retries,omitempty"`
 	// Headline is the answer, and Details are the sentences that qualify it.

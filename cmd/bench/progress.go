@@ -35,6 +35,7 @@ func (p *progress) show(at harness.Progress) {
 		file, isFile := p.out.(*os.File)
 		p.bar = progressbar.NewOptions64(int64(at.Total)+1, progressbar.OptionSetWriter(p.out),
 			progressbar.OptionSetVisibility(isFile && term.IsTerminal(int(file.Fd()))),
+			progressbar.OptionThrottle(100*time.Millisecond),
 			progressbar.OptionSetWidth(20), progressbar.OptionSetPredictTime(false), progressbar.OptionShowDescriptionAtLineEnd())
 	}
 	p.bar.Describe(fmt.Sprintf("about %s left: %.44s", (at.Total - at.Done).Round(time.Second), words.Printable(at.Doing)))

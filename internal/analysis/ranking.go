@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// TieMargin is how far two medians must lie apart before the difference matters.
+	// TieMargin is how far two goodputs must lie apart before the difference matters.
 	TieMargin = 0.05
 	// groupAlpha is the chance of a false difference that a group's comparisons share.
 	groupAlpha = 0.05
@@ -43,6 +43,8 @@ type Entry struct {
 	Front bool
 	// Relative is its goodput over the winner's, and 0 where there is no winner.
 	Relative float64
+	// Noise is how far the 95% interval of Relative reaches, as a share of it. It is 0 without paired slices.
+	Noise float64
 	// GoodputChange and TailChange word what an injected hazard cost it: "-12%", with "~" in front where that may be noise.
 	GoodputChange, TailChange string
 }
@@ -76,7 +78,7 @@ func (g *Group) Entry(strategy string) *Entry {
 func (g *Group) Tied(a, b *Entry) bool {
 	// With too few repeats for the test, everything would tie. Then only those that overlap do.
 	alpha := max(g.alpha, stats.SmallestPValue(len(a.Repeats), len(b.Repeats))*(1+1e-9))
-	return !differ(a.Cell, b.Cell, results.Goodput, alpha) && (g.Setting.Rate == 0 || !differ(a.Cell, b.Cell, results.P99, alpha))
+	return !goodputDiffers(a.Cell, b.Cell, alpha) && (g.Setting.Rate == 0 || !differ(a.Cell, b.Cell, results.P99, alpha))
 }
 
 // Ties lists each contender with the slower ones that it is tied with, unless an earlier list has them all.
@@ -126,12 +128,12 @@ func (g *Group) rank() {
 			g.RepeatsNeeded = needed
 		}
 	}
-	slices.SortStableFunc(g.Entries, func(a, b *Entry) int {
-		return cmp.Or(trueFirst(a.Contender, b.Contender), trueFirst(a.Measured(), b.Measured()), cmp.Compare(b.Goodput, a.Goodput))
-	})
+	g.sort(func(e *Entry) float64 { return e.Goodput })
 	if len(contenders) == 0 {
 		return
 	}
+	g.relate()
+	g.sort(func(e *Entry) float64 { return e.Relative })
 	if g.Setting.Rate > 0 {
 		keptUp := 1
 		for keptUp < len(contenders) && g.Entries[keptUp].Goodput*(1+TieMargin) >= g.Entries[0].Goodput {
@@ -141,11 +143,29 @@ func (g *Group) rank() {
 			return cmp.Compare(stats.Median(a.Sample(results.P99)), stats.Median(b.Sample(results.P99)))
 		})
 	}
-	winner := g.Winner()
+	g.relate()
 	for _, e := range g.Entries {
-		e.Relative = e.Goodput / winner.Goodput
-		e.Front = e == winner || (e.Contender && g.Tied(winner, e))
+		e.Front = e == g.Winner() || (e.Contender && g.Tied(g.Winner(), e))
 	}
+}
+
+func (g *Group) sort(speed func(*Entry) float64) {
+	slices.SortStableFunc(g.Entries, func(a, b *Entry) int {
+		return cmp.Or(trueFirst(a.Contender, b.Contender), trueFirst(a.Measured(), b.Measured()), cmp.Compare(speed(b), speed(a)))
+	})
+}
+
+// relate sets every entry against the first.
+func (g *Group) relate() {
+	for _, e := range g.Entries {
+		e.Relative, e.Noise = Relative(e.Cell, g.Entries[0].Cell)
+	}
+}
+
+// Noise is how far off the ratio of a tie for the lead may be, where that is more than TieMargin. Otherwise it is 0.
+func (g *Group) Noise() float64 {
+	worst := lo.Max(lo.Map(g.Entries, func(e *Entry, _ int) float64 { return lo.Ternary(e.Front, e.Noise, 0) }))
+	return lo.Ternary(worst > TieMargin && g.RepeatsNeeded == 0, worst, 0)
 }
 
 func trueFirst(a, b bool) int { return lo.Ternary(b, 1, 0) - lo.Ternary(a, 1, 0) }
@@ -159,11 +179,9 @@ func Names(entries []*Entry) []string {
 func (g *Group) price(plain *Group) {
 	for _, e := range g.Entries {
 		if before := plain.Entry(e.Strategy); before != nil && before.Goodput > 0 && e.Measured() {
-			doubt := func(measure func(results.Speed) float64) string {
-				return lo.Ternary(differ(before.Cell, e.Cell, measure, g.alpha), "", "~ ")
-			}
-			e.GoodputChange = doubt(results.Goodput) + words.Change(e.Goodput/before.Goodput)
-			e.TailChange = doubt(results.P99) + words.Change(stats.Ratio(e.Latency.P99, before.Latency.P99))
+			doubt := func(sure bool) string { return lo.Ternary(sure, "", "~ ") }
+			e.GoodputChange = doubt(goodputDiffers(before.Cell, e.Cell, g.alpha)) + words.Change(e.Goodput/before.Goodput)
+			e.TailChange = doubt(differ(before.Cell, e.Cell, results.P99, g.alpha)) + words.Change(stats.Ratio(e.Latency.P99, before.Latency.P99))
 		}
 	}
 }

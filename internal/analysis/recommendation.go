@@ -23,6 +23,7 @@ func (a *Analysis) recommend() results.Recommendation {
 	}
 	best := choices[0]
 	rec.TiedWith = best.tiedWith
+	rec.Noisy = slices.ContainsFunc(best.groups, func(g *Group) bool { return g.Noise() > 0 })
 	if best.Level != Safe {
 		rec.Headline = fmt.Sprintf("%s is %s with no violation under load, %s.", best.Strategy.Name, superlative(best), a.speed(best))
 		rec.Details = lo.Compact([]string{tieSentence(best), a.changeSentence(choices), a.outlivedSentence(), unexploredSentence(best.Safety), weaknessSentence(best.Safety)})
@@ -141,8 +142,8 @@ func (a *Analysis) withRetries(first choice) (strategy, sentence string) {
 	}
 	second := choices[0]
 	price := words.Number(second.entry().Goodput) + " a second"
-	if g, rival := second.shown(), second.shown().Entry(first.Strategy.Name); rival != nil && rival.Goodput > second.entry().Goodput && differ(rival.Cell, second.entry().Cell, results.Goodput, g.alpha) {
-		price += fmt.Sprintf(", which is %s less", words.Percent(1-second.entry().Goodput/rival.Goodput))
+	if g, rival := second.shown(), second.shown().Entry(first.Strategy.Name); rival != nil && rival.Relative > second.entry().Relative && goodputDiffers(rival.Cell, second.entry().Cell, g.alpha) {
+		price += fmt.Sprintf(", which is %s less", words.Percent(1-second.entry().Relative/rival.Relative))
 	}
 	return second.Strategy.Name, fmt.Sprintf("If your clients retry, use %s, at %s.", second.Strategy.Name, price)
 }
@@ -151,7 +152,7 @@ func (a *Analysis) withRetries(first choice) (strategy, sentence string) {
 func temptationSentence(c choice) string {
 	g, best := c.shown(), c.entry()
 	faster := g.Where(func(e *Entry) bool {
-		return e.Safety.Level == Unsafe && e.Goodput > best.Goodput && differ(e.Cell, best.Cell, results.Goodput, g.alpha)
+		return e.Safety.Level == Unsafe && e.Relative > best.Relative && goodputDiffers(e.Cell, best.Cell, g.alpha)
 	})
 	if len(faster) == 0 {
 		return ""

@@ -33,8 +33,8 @@ func mergeCells(shards []results.Cell, count int) (results.Cell, error) {
 	if len(shards) < count {
 		merged.Result = merged.Join(checker.Result{Verdict: checker.Undecided, Explanation: fmt.Sprintf("only %d of %d shards got this far", len(shards), count)})
 	}
-	// Each shard saw the whole server's CPU time, the others' share included, so it cannot be added.
-	merged.ServerCPU = 0
+	// Each shard saw the whole server's work, the others' share included, so it cannot be added.
+	merged.ServerCPU, merged.ServerCommands = 0, 0
 	merged.Repeats = mergeRepeats(shards)
 	err := mergeLatencies(&merged, shards)
 	merged.Derive()
@@ -56,6 +56,9 @@ func mergeRepeats(shards []results.Cell) []results.Repeat {
 	var merged []results.Repeat
 	for _, shard := range shards {
 		repeats := slices.SortedFunc(slices.Values(shard.Repeats), func(a, b results.Repeat) int { return cmp.Compare(a.Goodput, b.Goodput) })
+		for i := range repeats {
+			repeats[i].Slices = nil
+		}
 		switch {
 		case len(repeats) == 0:
 		case merged == nil:

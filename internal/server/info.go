@@ -16,6 +16,12 @@ func (s *Server) CPU() (time.Duration, bool) {
 	return time.Duration(seconds * float64(time.Second)), ok
 }
 
+// Commands is how many the server has run, those inside scripts included. It reports false if the server will not say.
+func (s *Server) Commands() (int64, bool) {
+	commands, ok := s.sumInfo("stats", "total_commands_processed")
+	return int64(commands), ok
+}
+
 // Evictions is how many keys the server has ever dropped for lack of memory. If it
 // rises during a run, a lost update may be no fault of a strategy. It reports false
 // if the server will not say.

@@ -65,7 +65,13 @@ func columns(figures ...string) []layout.Column {
 
 // speedColumns starts a table of speeds, and explains it.
 func (r *report) speedColumns(g *analysis.Group, latencies ...string) []layout.Column {
-	r.explain("Goodput is useful work, ± its noise, and trips the round trips of an operation.")
+	noise := "±"
+	if paired(g) {
+		noise = "ratio"
+		r.explain("Goodput is useful work, and trips the round trips of an operation. Ratio is goodput over the leader's at the same moments, ± its noise.")
+	} else {
+		r.explain("Goodput is useful work, ± its noise, and trips the round trips of an operation.")
+	}
 	if slices.ContainsFunc(g.Entries, (*analysis.Entry).Waited) {
 		latencies[0] = "wait " + latencies[0]
 		r.explain("Latency after \"wait\" runs from a client's first try until it holds.")
@@ -75,7 +81,7 @@ func (r *report) speedColumns(g *analysis.Group, latencies ...string) []layout.C
 	}) && len(r.run.Explorations) > 0 {
 		r.explain("Safe means that no schedule or load broke it under " + words.Choice(history.Essential()) + ".")
 	}
-	return columns(slices.Concat([]string{"goodput", "±"}, latencies, []string{"trips"})...)
+	return columns(slices.Concat([]string{"goodput", noise}, latencies, []string{"trips"})...)
 }
 
 // shortTable leaves out the strategies that were skipped, which are listed as not tested.
@@ -87,7 +93,7 @@ func (r *report) shortTable(g *analysis.Group, withBreaks bool) layout.Table {
 			verdict.Text += " *"
 			r.explain("* marks the fastest, and whatever ties with it.")
 		}
-		cells := row(e, words.Number(e.Goodput), spread(e.Figures), latency(e.Headline().P50), latency(e.Headline().P99), known(e.RoundTripsPerOp > 0, perOp(e.RoundTripsPerOp)))
+		cells := row(e, words.Number(e.Goodput), precision(g, e), latency(e.Headline().P50), latency(e.Headline().P99), known(e.RoundTripsPerOp > 0, perOp(e.RoundTripsPerOp)))
 		table.Rows = append(table.Rows, append(cells, verdict, layout.Cell{Text: known(withBreaks, r.breaks(e))}))
 	}
 	return table
@@ -97,7 +103,7 @@ func (r *report) speedTable(g *analysis.Group) layout.Table {
 	table := layout.Table{Columns: append(r.speedColumns(g, "p50", "p99", "p99.9", "max"), layout.Column{Title: "retries", Kind: layout.Figures}, layout.Column{Title: "verdict"})}
 	for _, e := range g.Entries {
 		felt := e.Headline()
-		cells := row(e, words.Number(e.Goodput), spread(e.Figures), latency(felt.P50), latency(felt.P99), latency(felt.P999), latency(felt.Max),
+		cells := row(e, words.Number(e.Goodput), precision(g, e), latency(felt.P50), latency(felt.P99), latency(felt.P999), latency(felt.Max),
 			known(e.RoundTripsPerOp > 0, perOp(e.RoundTripsPerOp)), known(e.Counted(), perOp(e.RetriesPerOp)))
 		table.Rows = append(table.Rows, append(cells, verdictCell(g, e)))
 	}
@@ -208,6 +214,22 @@ func perOp(x float64) string {
 		return words.Number(x)
 	}
 	return fmt.Sprintf("%.2f", x)
+}
+
+// paired reports whether the group is ranked by paired slices.
+func paired(g *analysis.Group) bool {
+	return slices.ContainsFunc(g.Entries, func(e *analysis.Entry) bool { return e.Noise > 0 })
+}
+
+// precision is the entry's ratio to the leader with its noise, "0.93 ±2%", or without such ratios the noise of its goodput.
+func precision(g *analysis.Group, e *analysis.Entry) string {
+	switch {
+	case !paired(g):
+		return spread(e.Figures)
+	case e.Noise == 0:
+		return fmt.Sprintf("%.2f     ", e.Relative)
+	}
+	return fmt.Sprintf("%.2f %4s", e.Relative, "±"+words.Percent(math.Ceil(100*e.Noise)/100))
 }
 
 // spread is the far end of the interval of goodput: "4%". It may be empty.

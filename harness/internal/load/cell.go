@@ -44,6 +44,13 @@ type Cell struct {
 	details   details
 	tally     workloads.Tally
 	rounds    int
+	// repeat and slices are those of the repeat under way, and pace is the speed of the latest one or of the warm-up.
+	repeat *sample
+	slices []results.Slice
+	pace   results.Speed
+	// waits has an entry for each client.
+	waits     []wait
+	unchecked bool
 	// ended is set when more rounds would show nothing.
 	ended bool
 }
@@ -68,7 +75,7 @@ func (s *Stage) Cell(e *client.Candidate, name history.Hazard, hazardRate float6
 	case name == history.Expiry && e.Own.Retention > 0 && e.Own.Retention < 4*s.setting.Lease:
 		c.end(checker.Skipped, "remembers its state for only "+workloads.Brief(e.Own.Retention)+", which a stall would outlast")
 	default:
-		c.details = newDetails(e.Workload, s.setting)
+		c.details, c.waits = newDetails(e.Workload, s.setting), make([]wait, s.setting.Clients)
 	}
 	return c
 }
@@ -82,32 +89,13 @@ func (c *Cell) end(verdict checker.Verdict, why string) {
 	c.cell.Result, c.ended = c.cell.Join(checker.Result{Verdict: verdict, Explanation: why}), true
 }
 
-// WarmUp runs load that is neither timed nor checked.
-func (c *Cell) WarmUp(ctx context.Context, duration time.Duration) error {
-	if c.ended || duration == 0 {
-		return nil
-	}
-	_, err := c.stage.Unchecked(ctx, c.candidate, Amount{Duration: duration})
-	return c.survive(err)
-}
+// Broken reports whether the load so far has shown a violation.
+func (c *Cell) Broken() bool { return c.cell.Verdict == checker.Violation }
 
-// Unchecked measures load only for its speed.
-func (s *Stage) Unchecked(ctx context.Context, e *client.Candidate, amount Amount) (results.Speed, error) {
-	return s.inRounds(ctx, e, amount, func(ctx context.Context, part Amount, total *sample) (*round, error) {
-		r := s.newRound(e, history.Contention, 0, part)
-		if err := r.run(ctx); err != nil {
-			return nil, err
-		}
-		r.addTo(total)
-		return r, nil
-	})
-}
-
-func (s *Stage) inRounds(ctx context.Context, e *client.Candidate, left Amount, play func(context.Context, Amount, *sample) (*round, error)) (results.Speed, error) {
+func (s *Stage) inRounds(ctx context.Context, e *client.Candidate, left Amount, play playRound) error {
 	if err := s.weigh(ctx, e); err != nil {
-		return results.Speed{}, err
+		return err
 	}
-	total := sample{latency: results.NewHistogram()}
 	terms := s.terms(e)
 	longest := max(roundDuration, 4*s.setting.Hold, 50*s.setting.RTT, Turnover(e, terms))
 	for byOps, byTime := left.Ops > 0, left.Duration > 0; ctx.Err() == nil; {
@@ -120,11 +108,9 @@ func (s *Stage) inRounds(ctx context.Context, e *client.Candidate, left Amount, 
 		if retention := e.Own.Retention; retention > 0 {
 			part.Duration = min(cmp.Or(part.Duration, retention), retention/4)
 		}
-		r, cut, err := s.withinMemory(ctx, e, part, func(ctx context.Context, part Amount) (*round, error) {
-			return play(ctx, part, &total)
-		})
+		r, cut, err := s.withinMemory(ctx, e, part, play)
 		if err != nil {
-			return results.Speed{}, err
+			return err
 		}
 		if byOps {
 			left.Ops -= len(r.timed)
@@ -137,34 +123,7 @@ func (s *Stage) inRounds(ctx context.Context, e *client.Candidate, left Amount, 
 			break
 		}
 	}
-	return total.speed(), ctx.Err()
-}
-
-// Repeat takes one sample of the cell's speed, checking every operation of it.
-func (c *Cell) Repeat(ctx context.Context, amount Amount) error {
-	if c.ended {
-		return nil
-	}
-	c.cell.Requests, c.cell.Duration = amount.Ops, amount.Duration
-	var latest *sample
-	speed, err := c.stage.inRounds(ctx, c.candidate, amount, func(ctx context.Context, part Amount, total *sample) (*round, error) {
-		latest = total
-		return c.play(ctx, part, total)
-	})
-	if latest != nil && latest.ops > 0 {
-		c.details.latency.Merge(latest.latency)
-		if err == nil || len(c.cell.Repeats) == 0 {
-			c.cell.Repeats = append(c.cell.Repeats, results.Repeat{Speed: cmp.Or(speed, latest.speed())})
-		}
-	}
-	return c.survive(err)
-}
-
-// Calibrate notes how fast the machine was at the latest repeat.
-func (c *Cell) Calibrate(speed *results.Speed) {
-	if last := len(c.cell.Repeats) - 1; last >= 0 && !c.ended {
-		c.cell.Repeats[last].Calibration = speed
-	}
+	return ctx.Err()
 }
 
 // survive ends the cell, as undecided, if a round of it broke down. Only trouble with the server is returned.
@@ -181,9 +140,13 @@ func (c *Cell) survive(err error) error {
 	return err
 }
 
-func (c *Cell) play(ctx context.Context, part Amount, total *sample) (*round, error) {
+// play runs and checks a round. With carry, waits go on from the last round and into the next.
+func (c *Cell) play(ctx context.Context, part Amount, carry bool) (*round, error) {
 	r := c.stage.newRound(c.candidate, c.cell.Hazard, c.cell.HazardRate, part)
 	r.behind = c.rounds%2 == 1
+	if carry && r.pacer == nil {
+		r.waits = c.waits
+	}
 	if err := r.run(ctx); err != nil {
 		return nil, err
 	}
@@ -191,7 +154,7 @@ func (c *Cell) play(ctx context.Context, part Amount, total *sample) (*round, er
 		return r, nil
 	}
 	c.rounds++
-	r.addTo(total)
+	r.addTo(c.repeat)
 	c.details.add(r)
 	c.tally.Add(r.timed)
 	c.cell.Add(r.counts)
@@ -245,8 +208,10 @@ func (c *Cell) check(ctx context.Context, r *round, h *history.History) error {
 	return nil
 }
 
-// Result is the cell so far. It reports false if nothing has come of it yet.
+// Result ends the cell's load. It reports false if nothing has come of it.
 func (c *Cell) Result() (results.Cell, bool) {
+	c.closeRepeat(false, nil)
+	c.details.endWaits(c.waits)
 	cell := c.cell
 	if cell.Ops > 0 {
 		cell.Result = cell.Join(c.candidate.Workload.Sufficiency(&c.tally))

@@ -46,6 +46,19 @@ type driver struct {
 	// struck is set once that has struck the operation under way.
 	struck, over bool
 
+	// wait is shared with the client's next round. suspended is set once an operation of this round has gone into it.
+	wait      *wait
+	suspended bool
+	// earlierRefusals and underWay are what the turn and the operation under way took over from the last round.
+	earlierRefusals int
+	underWay        wait
+	// serial and called are the slot and the start of the operation under way.
+	serial int
+	called int64
+	delays []delay
+	// slept is set once the client has paused.
+	slept bool
+
 	counts results.Counts
 	// scoredInTime are the successes that came before the deadline.
 	scoredInTime int64
@@ -57,7 +70,7 @@ type driver struct {
 }
 
 func newDriver(r *round, own *connections, index int) *driver {
-	d := &driver{round: r, own: own, index: index, identity: int32(index), keyID: -1, scheduled: -1}
+	d := &driver{round: r, own: own, index: index, identity: int32(index), keyID: -1, scheduled: -1, wait: &wait{}}
 	d.random = rand.New(rand.NewPCG(r.Seed, r.number<<32|uint64(index)))
 	if r.setting.Distribution == Zipf {
 		d.zipf = rand.NewZipf(d.random, zipfExponent, 1, uint64(r.setting.Keys-1))
@@ -79,8 +92,14 @@ const (
 )
 
 func (d *driver) generate() {
+	if d.round.waits != nil {
+		d.wait = &d.round.waits[d.index]
+	}
+	d.over = !d.sleepOn()
 	for d.running() && (d.round.pacer == nil || d.awaitTurn()) {
-		if d.round.candidate.Workload.Traffic(d, d.round.params); !d.over {
+		d.round.candidate.Workload.Traffic(d, d.round.params)
+		d.earlierRefusals = 0
+		if !d.over {
 			d.visits++
 		}
 	}
@@ -138,6 +157,7 @@ func (d *driver) Call(key workloads.Key, call history.Op) history.Op {
 		return op
 	}
 	trips := d.own.meter.RoundTrips
+	d.resume(kind, serial)
 	d.perform(&op, key.ID, serial)
 	if trips, fewest := d.own.meter.RoundTrips-trips, &d.fewestTrips[kind][op.Outcome]; *fewest == 0 || trips < *fewest {
 		*fewest = trips
@@ -158,6 +178,7 @@ func (d *driver) perform(op *history.Op, keyID int32, serial int) {
 	d.client.Prepare(d.keyName, op, uint64(serial))
 	d.struck = false
 	op.Client, op.Call = d.identity, r.now()
+	d.called = op.Call
 	err := d.client.Do(op)
 	op.Return = r.now()
 	d.lastReturn = op.Return
@@ -189,6 +210,7 @@ func (d *driver) Score() {
 
 func (d *driver) Pause(span time.Duration) {
 	if span > 0 {
+		d.slept = true
 		d.sleepUntil(time.Now().Add(span))
 	}
 }
@@ -209,6 +231,7 @@ func (d *driver) backoff(attempt int) time.Duration {
 }
 
 func (d *driver) Backoff(refusals int) bool {
+	refusals += d.earlierRefusals
 	pause := d.backoff(refusals)
 	if d.client.Reply.RetryAfter > 0 {
 		pause = min(pause, d.client.Reply.RetryAfter)
@@ -217,8 +240,9 @@ func (d *driver) Backoff(refusals int) bool {
 	if d.round.pacer != nil {
 		end = d.round.pacer.giveUp
 	}
-	if d.over || d.round.now()+int64(pause) >= end {
-		d.over = true
+	if wake := d.round.now() + int64(pause); d.over || wake >= end {
+		d.wait.wake, d.wait.refusals = wake, refusals
+		d.over, d.slept = true, true
 		return false
 	}
 	d.Pause(pause)
@@ -227,10 +251,15 @@ func (d *driver) Backoff(refusals int) bool {
 
 func (d *driver) Retry(attempt int) bool {
 	d.counts.Retries++
+	attempt += d.underWay.attempts
 	if attempt >= maxAttempts || d.round.draining.Load() {
 		return false
 	}
-	d.Pause(d.backoff(attempt))
+	pause := d.backoff(attempt)
+	if wake := d.round.now() + int64(pause); wake >= d.round.deadline && d.round.waits != nil && !d.suspended {
+		d.suspend(attempt, wake)
+	}
+	d.Pause(pause)
 	return true
 }
 

@@ -2,6 +2,7 @@ package load
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/atombench/atombench/history"
@@ -18,6 +19,8 @@ type sample struct {
 	latency *results.Histogram
 }
 
+func newSample() *sample { return &sample{latency: results.NewHistogram()} }
+
 func (s *sample) speed() results.Speed {
 	if s.elapsed == 0 {
 		return results.Speed{}
@@ -29,25 +32,28 @@ func (s *sample) speed() results.Speed {
 	}
 }
 
-// latency of the nth timed operation runs from its scheduled start, where it had one.
-func (r *round) latency(n int) time.Duration {
+// latency of the nth timed operation includes its delay. It reports false for one that the next round goes on with.
+func (r *round) latency(n int) (time.Duration, bool) {
 	took := r.timed[n].Return - r.timed[n].Call
-	if r.pacer != nil {
-		took += r.pacer.delays[n]
+	if r.delays == nil {
+		return time.Duration(took), true
 	}
-	return time.Duration(took)
+	return time.Duration(took + r.delays[n]), r.delays[n] != continued
 }
 
 // addTo adds a round's speed to a sample. Histograms are filled from the records
 // afterwards, which keeps them off the hot path.
 //
-// A round that ran to its deadline counts what finished by then: while it
-// drains, too few clients are at work for that time to be typical.
+// A round that ran to its deadline, and in which clients slept, counts what finished
+// by then: while it drains, too few of them are at work for that time to be typical.
 func (r *round) addTo(s *sample) {
-	timeUp := r.pacer == nil && !r.recorder.Full() && int64(r.counts.Busy) >= r.deadline-int64(longestBackoff)
+	slept := r.setting.RTT > 0 || slices.ContainsFunc(r.drivers, func(d *driver) bool { return d.slept })
+	timeUp := slept && r.pacer == nil && !r.recorder.Full() && !r.draining.Load() && int64(r.counts.Busy) >= r.deadline-int64(longestBackoff)
 	var end, endInTime int64
 	for n := range r.timed {
-		s.latency.Record(r.latency(n))
+		if took, over := r.latency(n); over {
+			s.latency.Record(took)
+		}
 		if end = max(end, r.timed[n].Return); !timeUp || r.timed[n].Return <= r.deadline {
 			s.ops, endInTime = s.ops+1, max(endInTime, r.timed[n].Return)
 		}
@@ -75,6 +81,7 @@ type details struct {
 	latencyByKind  []*results.Histogram
 	wait, lateness *results.Histogram
 	holdsByClient  []int64
+	waiters        []waiter
 	fewestTrips    map[string]int64
 }
 
@@ -82,6 +89,7 @@ func newDetails(w *workloads.Workload, setting results.Setting) details {
 	d := details{fewestTrips: map[string]int64{}, latency: results.NewHistogram(), latencyByKind: make([]*results.Histogram, len(w.Ops))}
 	if w.Holds() {
 		d.wait, d.holdsByClient = results.NewHistogram(), make([]int64, setting.Clients)
+		d.waiters = make([]waiter, setting.Clients)
 	}
 	if setting.Rate > 0 {
 		d.lateness = results.NewHistogram()
@@ -97,7 +105,9 @@ func (d *details) add(r *round) {
 		if d.latencyByKind[op.Kind] == nil {
 			d.latencyByKind[op.Kind] = results.NewHistogram()
 		}
-		d.latencyByKind[op.Kind].Record(r.latency(n))
+		if took, over := r.latency(n); over {
+			d.latencyByKind[op.Kind].Record(took)
+		}
 	}
 	r.counts.Ops, r.counts.Outcomes = int64(len(r.timed)), map[string]int64{}
 	var tally workloads.Tally
@@ -138,33 +148,59 @@ func (r *round) path(kind int, outcome history.Outcome) string {
 	return r.candidate.Workload.Ops[kind].Name + " " + outcome.String()
 }
 
+// waiter is a client that has been trying for a lock from since until last.
+type waiter struct {
+	since, last      int64
+	waiting, holding bool
+}
+
 // addWaits measures from a client's first try at a lock until it has it. A wait
-// that the round's end cut short counts as far as it got, or the starved would not show.
+// that no later round goes on with counts as far as it got, or the starved would not show.
 func (d *details) addWaits(r *round) {
-	type waiter struct {
-		since, last      int64
-		waiting, holding bool
-	}
-	waiters := make([]waiter, len(r.drivers))
 	for n := range r.timed {
 		op := &r.timed[n]
-		w := &waiters[int(op.Client)%len(waiters)]
+		w := &d.waiters[int(op.Client)%len(d.waiters)]
 		switch role := r.candidate.Workload.Ops[op.Kind].Hold; {
 		case role == workloads.EndsHold || w.holding && !op.Outcome.Answered():
 			w.holding = false
 		case role == workloads.BeginsHold && !w.holding:
-			if !w.waiting {
-				w.waiting, w.since = true, op.Return-int64(r.latency(n))
+			took, over := r.latency(n)
+			if !over {
+				continue
 			}
-			if w.last = op.Return; op.Outcome == history.OK {
+			if !w.waiting {
+				w.waiting, w.since = true, op.Return-int64(took)
+			}
+			w.last = op.Return
+			if op.Outcome == history.OK {
 				d.wait.Record(time.Duration(op.Return - w.since))
 				w.waiting, w.holding = false, true
 			}
 		}
 	}
-	for _, w := range waiters {
-		if w.waiting {
+	for i, w := range d.waiters {
+		d.waiters[i] = waiter{}
+		switch {
+		case !w.waiting:
+		case r.waits != nil && r.waits[i].refusals+r.waits[i].attempts > 0:
+			d.waiters[i] = waiter{since: w.since - r.deadline, waiting: true}
+		default:
 			d.wait.Record(time.Duration(w.last - w.since))
+		}
+	}
+}
+
+// endWaits counts the waits that are open at the end of a cell's load, as far as they got.
+func (d *details) endWaits(waits []wait) {
+	for _, w := range d.waiters {
+		if w.waiting {
+			d.wait.Record(time.Duration(-w.since))
+		}
+	}
+	for _, w := range waits {
+		if w.attempts > 0 && d.latencyByKind[w.kind] != nil {
+			d.latency.Record(time.Duration(-w.since))
+			d.latencyByKind[w.kind].Record(time.Duration(-w.since))
 		}
 	}
 }

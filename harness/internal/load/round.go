@@ -40,6 +40,10 @@ type round struct {
 	keys     *keyspace
 	pacer    *pacer
 	drivers  []*driver
+	// waits are the cell's, or nil where each round stands alone.
+	waits []wait
+	// delays says, by slot of the recorder, how long an operation's latency had run when it was called. It may be nil.
+	delays []int64
 
 	start    time.Time
 	deadline int64
@@ -98,8 +102,10 @@ func (r *round) run(ctx context.Context) error {
 	if err := r.candidate.Reload(r.Site); err != nil {
 		return err
 	}
+	r.connectedAt = time.Time{}
 	defer context.AfterFunc(ctx, func() { r.draining.Store(true) })()
 	defer r.Site.SpareACore()()
+	commandsBefore, counted := r.serverCommands()
 	serverBefore, known := r.Site.Server.CPU()
 	clientBefore := processCPU()
 	r.start = time.Now()
@@ -113,12 +119,27 @@ func (r *round) run(ctx context.Context) error {
 	if serverAfter, stillKnown := r.Site.Server.CPU(); known && stillKnown {
 		r.counts.ServerCPU = serverAfter - serverBefore
 	}
+	if commandsAfter, stillCounted := r.serverCommands(); counted && stillCounted {
+		r.counts.ServerCommands = commandsAfter - commandsBefore
+	}
 	r.timed = r.recorder.Ops()
+	r.handOver()
+	if r.fault == nil && r.hazard == history.Contention {
+		r.connectedAt = time.Now()
+	}
 	for _, d := range r.drivers {
 		d.counts.RoundTrips, d.counts.Commands, d.counts.Bytes = d.own.meter.RoundTrips, d.own.meter.Commands, d.own.meter.Bytes
 		r.counts.Add(d.counts)
 	}
 	return nil
+}
+
+// serverCommands counts those inside scripts too. On the user's server it would also count other people's.
+func (r *round) serverCommands() (int64, bool) {
+	if !r.Site.Server.Private {
+		return 0, false
+	}
+	return r.Site.Server.Commands()
 }
 
 // together runs work on every client's goroutine, and gives up on a strategy that makes no progress.

@@ -36,6 +36,8 @@ type Stage struct {
 	setting results.Setting
 	shared  *wire.Shared
 	clients []*connections
+	// connectedAt is when every client was last known to be connected.
+	connectedAt time.Time
 	// bytesPerOp is what each candidate's operations have been adding to the server's memory.
 	bytesPerOp map[*client.Candidate]int64
 }
@@ -56,6 +58,7 @@ func (g *Generator) Stage(setting results.Setting) *Stage {
 // reconnect starts over with connections that have not been dialled yet.
 func (s *Stage) reconnect() {
 	s.Close()
+	s.connectedAt = time.Time{}
 	if s.setting.Connections < s.setting.Clients {
 		s.shared = s.Site.Server.Shared(s.setting.Connections)
 	}
@@ -79,6 +82,11 @@ func (s *Stage) transport(own *connections, n int) wire.Transport {
 
 // dial makes sure that every client is connected.
 func (s *Stage) dial(ctx context.Context) error {
+	// An idle connection is kept for longer than this.
+	const recently = 100 * time.Millisecond
+	if time.Since(s.connectedAt) < recently {
+		return nil
+	}
 	// More at once would overflow the server's listen backlog.
 	const atOnce = 64
 	group, ctx := errgroup.WithContext(ctx)
@@ -94,7 +102,11 @@ func (s *Stage) dial(ctx context.Context) error {
 			return nil
 		})
 	}
-	return group.Wait()
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	s.connectedAt = time.Now()
+	return nil
 }
 
 // Close drops the connections.

@@ -58,17 +58,21 @@ func Method(r *results.Run) []string {
 func loadMethod(r *results.Run, counts results.Counts) []string {
 	fullest := slices.MaxFunc(r.Cells, func(a, b results.Cell) int { return len(a.Repeats) - len(b.Repeats) })
 	speed := "Each strategy was timed once at each setting, so its goodput has no interval."
-	if interval := fullest.GoodputInterval; interval != nil {
+	if interval := fullest.GoodputInterval; interval != nil && len(fullest.Repeats) > 0 {
+		test := "a Mann-Whitney U test"
+		if len(fullest.Repeats[0].Slices) > 0 {
+			test = "a paired test of the slices in which they took turns"
+		}
 		speed = fmt.Sprintf("Goodput is the median of %d repeats, interleaved with those of rivals, and its interval holds the true median with %s confidence. "+
-			"Two strategies are tied unless they differ by over %s and a Mann-Whitney U test, corrected for the number of rivals, tells them apart.",
-			len(fullest.Repeats), words.Percent(interval.Confidence), words.Percent(analysis.TieMargin))
+			"Two strategies are tied unless they differ by over %s and %s, corrected for the number of rivals, tells them apart.",
+			len(fullest.Repeats), words.Percent(interval.Confidence), words.Percent(analysis.TieMargin), test)
 	}
 	latency := "Latency covers a whole operation, retries included."
 	if slices.ContainsFunc(r.Cells, func(c results.Cell) bool { return c.Rate > 0 }) {
 		latency += " At a fixed rate it runs from the scheduled start."
 	}
 	return []string{
-		fmt.Sprintf("%s were timed, and %s of them were checked against the workload's model. results.Goodput leaves out refusals, aborts and errors, except where the workload counts decisions.",
+		fmt.Sprintf("%s were timed, and %s of them were checked against the workload's model. Goodput leaves out refusals, aborts and errors, except where the workload counts decisions.",
 			words.Plural(counts.Ops, "operation"), words.Count(counts.CheckedOps)),
 		speed, latency,
 	}

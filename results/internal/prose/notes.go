@@ -20,6 +20,9 @@ func Notes(g *analysis.Group) []string {
 	if limited := g.Where(func(e *analysis.Entry) bool { return e.LimitedBy == results.ByGenerator }); len(limited) > 0 {
 		notes = append(notes, "The load generator, not the server, was the limit for "+words.List(analysis.Names(limited))+".")
 	}
+	if noise := g.Noise(); noise > 0 {
+		notes = append(notes, "The machine was too noisy: a tie may hide a gap of "+words.Percent(noise)+" or more. Idle it, or raise --duration.")
+	}
 	var behind []string
 	var lateness time.Duration
 	for _, e := range g.Entries {
