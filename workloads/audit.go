@@ -74,8 +74,7 @@ func (a stuckAudit) find(rules history.Rules, ops []history.Op) *checker.Finding
 	first, last := refusals[0], refusals[len(refusals)-1]
 	return &checker.Finding{
 		Harm: stuck, Evidence: []*history.Op{unknowns[0], first, last}, Damage: []checker.Damage{{Count: 1, What: "keys stuck"}},
-		Sentence: fmt.Sprintf("callers were refused for %s on end with nothing granted, though the %s is %s: it is stuck",
-			Brief(time.Duration(last.Call-first.Call).Round(time.Millisecond)), a.what, Brief(a.period)),
+		Sentence: fmt.Sprintf("callers were refused for longer than a whole %s (%s), with nothing granted meanwhile: it is stuck", a.what, Brief(a.period)),
 	}
 }
 

@@ -102,7 +102,9 @@ func explainCounter(value int64, op *history.Op, heading int64) (harm, sentence 
 	}
 	const exactInLua = 1 << 53
 	switch behind := (op.Value < value+op.Arg) == (heading > 0); {
-	case heading == 0 || value >= exactInLua || op.Value >= exactInLua:
+	case heading == 0:
+		return wrongReply, fmt.Sprintf("%s, but the adds before it come to %d", saw, value)
+	case value >= exactInLua || op.Value >= exactInLua:
 		return wrongReply, fmt.Sprintf("%s with the counter at %d: the reply is not the stored value", saw, value)
 	case behind:
 		return lostUpdate, fmt.Sprintf("%s, but the counter had already reached %d: an update was lost", saw, value)

@@ -3,6 +3,7 @@ package workloads
 import (
 	"fmt"
 	"slices"
+	"sort"
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
@@ -30,11 +31,41 @@ const (
 	opensWindow
 )
 
-func fixedModel(rules history.Rules, _ []history.Op) checker.Judge {
+// opening finds how early a window can have opened. Code that opens it in one step and counts in
+// another may see others take all its room in between, so the opener can be a hit that is refused.
+type opening struct {
+	rules history.Rules
+	slack slack
+	// slow are the refusals that lasted long enough to matter, in order of call. Each has the latest return so far.
+	slow []ending
+}
+
+func newOpening(rules history.Rules, ops []history.Op) *opening {
+	o := &opening{rules: rules, slack: slackOf(rules)}
+	latest := int64(longAgo)
+	for i := range ops {
+		if op := &ops[i]; op.Outcome == history.Refused && op.Return-op.Call > int64(o.slack.early) {
+			latest = max(latest, op.Return)
+			o.slow = append(o.slow, ending{from: op.Call, until: latest})
+		}
+	}
+	return o
+}
+
+// endOf is the ending of the window whose first admission is op, and which cannot have opened before a time.
+func (o *opening) endOf(op *history.Op, earliest int64) ending {
+	opener := *op
+	if i := sort.Search(len(o.slow), func(i int) bool { return o.slow[i].until >= op.Call }); i < len(o.slow) {
+		opener.Call = min(op.Call, o.slow[i].from)
+	}
+	return o.slack.endAfter(&opener, earliest, o.rules.Window)
+}
+
+func fixedModel(rules history.Rules, ops []history.Op) checker.Judge {
 	if rules.Variants.Has(followsClock) {
 		return alignedModel(rules)
 	}
-	slack, callerClock := slackOf(rules), rules.Variants.Has(CallerClock)
+	window, callerClock := newOpening(rules, ops), rules.Variants.Has(CallerClock)
 	return &checker.Model[openWindow]{
 		Init:    openWindow{opened: longAgo, notBefore: longAgo},
 		Choices: 2,
@@ -45,19 +76,19 @@ func fixedModel(rules history.Rules, _ []history.Op) checker.Judge {
 			case op.Outcome == history.Refused:
 				return s, s.count == rules.Limit && s.mayBeLive(op)
 			case s.count == 0:
-				s.count, s.ending = 1, slack.endOf(op, rules.Window)
+				s.count, s.ending = 1, window.endOf(op, longAgo)
 				return s, choice == opensWindow
 			case choice == opensWindow:
 				next := openWindow{count: 1, opened: s.from, notBefore: stillBinding(max(s.notBefore, s.from), op)}
 				if callerClock {
 					next.opened = longAgo
 				}
-				next.ending = slack.endAfter(op, next.opened, rules.Window)
+				next.ending = window.endOf(op, next.opened)
 				return next, s.mayBeOver(op)
 			}
 			next := openWindow{count: s.count + 1, ending: s.ending, opened: s.opened, notBefore: stillBinding(s.notBefore, op)}
 			// A hit whose interval spans the opener's could as well have been the opener, and allows more.
-			if own := slack.endAfter(op, s.opened, rules.Window); own.spans(s.ending) {
+			if own := window.endOf(op, s.opened); own.spans(s.ending) {
 				next.ending = own
 			}
 			return next, s.count < rules.Limit && s.mayBeLive(op)
@@ -89,7 +120,7 @@ func auditFixed(rules history.Rules, admitted []*history.Op, ops []history.Op) *
 		return nil
 	}
 	returns := sortedTimes(admitted, func(op *history.Op) int64 { return op.Return })
-	if finding := auditWindows(rules, admitted, returns); finding != nil {
+	if finding := auditWindows(newOpening(rules, ops), admitted, returns); finding != nil {
 		return finding
 	}
 	// What returned before the earliest possible opener was called belongs to an earlier window.
@@ -106,18 +137,19 @@ func auditFixed(rules history.Rules, admitted []*history.Op, ops []history.Op) *
 }
 
 // auditWindows finds more admissions than the windows can hold, even if each opened as early as it can have.
-func auditWindows(rules history.Rules, admitted []*history.Op, returns []int64) *checker.Finding {
+func auditWindows(window *opening, admitted []*history.Op, returns []int64) *checker.Finding {
+	rules := window.rules
 	var windows, worst, worstWindows int64
 	end := ending{from: longAgo}
 	// A hit that lasted a whole window, as an unknown does, may have opened an extra one at any time.
 	for _, op := range admitted {
-		if endOf(op, rules.Window, rules).mayBeOver(op) {
+		if window.endOf(op, longAgo).mayBeOver(op) {
 			windows++
 		}
 	}
 	var opener *history.Op
 	for _, op := range admitted {
-		own := endOf(op, rules.Window, rules)
+		own := window.endOf(op, longAgo)
 		if own.mayBeOver(op) || !end.mayBeOver(op) {
 			continue
 		}
@@ -131,7 +163,7 @@ func auditWindows(rules history.Rules, admitted []*history.Op, returns []int64) 
 		return nil
 	}
 	// The evidence is the last window's earliest possible opener, and its last few admissions.
-	end = endOf(opener, rules.Window, rules)
+	end = window.endOf(opener, longAgo)
 	inside := slices.DeleteFunc(slices.Clone(admitted), func(op *history.Op) bool { return end.mayBeOver(op) || op == opener })
 	return &checker.Finding{
 		Harm: overLimit, Evidence: append([]*history.Op{opener}, inside[max(len(inside)-5, 0):]...), Damage: []checker.Damage{{Count: worst, What: hitsOverLimit}},

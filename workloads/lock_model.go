@@ -217,7 +217,7 @@ func (r *lockRules) explain(s lockState, op *history.Op) (harm, sentence string)
 		return lostLock, fmt.Sprintf("%s held a live lease, but was told that it had no lock to %s", who, verb)
 	case mine:
 		return stuck, fmt.Sprintf("%s could still %s the lock after its lease had ended: the lock outlives its lease", who, verb)
-	case s.depth == 0:
+	case s.depth == 0 || !s.mayBeLive(op):
 		return wrongReply, fmt.Sprintf("%s could %s a lock that nobody held", who, verb)
 	}
 	return twoHolders, fmt.Sprintf("%s could %s the lock that client %d held: both act as its holder", who, verb, s.holder)

@@ -112,6 +112,7 @@ func TestVerdicts(t *testing.T) {
 		{"windows that follow the clock", fixed + `, "follows_clock": true`, "1 hit 0 80 81 ok; 1 hit 0 82 83 ok; 1 hit 0 110 111 ok; 1 hit 0 112 113 ok", "pass"},
 		{"still have a limit", fixed + `, "follows_clock": true`, "1 hit 0 110 111 ok; 1 hit 0 112 113 ok; 1 hit 0 180 181 ok", "over limit"},
 		{"a fixed window allows that burst", fixed, "1 hit 0 1 2 ok; 1 hit 0 90 91 ok; 1 hit 0 110 111 ok; 1 hit 0 112 113 ok", "pass"},
+		{"a refused hit may have opened the window", fixed, "1 hit 0 0 52 refused; 2 hit 0 50 51 ok; 2 hit 0 51 52 ok; 3 hit 0 110 111 ok", "pass"},
 		{"one too many", fixed, "1 hit 0 1 2 ok; 1 hit 0 3 4 ok; 1 hit 0 5 6 ok", "over limit: 1 hits admitted over the limit"},
 		{"the limit never resets", fixed, "1 hit 0 1 2 ok; 1 hit 0 3 4 ok; 1 hit 0 200 201 refused", "turned away: 1 hits turned away"},
 

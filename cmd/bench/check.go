@@ -24,6 +24,7 @@ import (
 	"github.com/atombench/atombench/internal/folder"
 	"github.com/atombench/atombench/internal/suggest"
 	"github.com/atombench/atombench/internal/words"
+	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/results/text"
 	"github.com/atombench/atombench/workloads"
 )
@@ -33,6 +34,7 @@ var checkers = []string{"guided", "porcupine"}
 type checkFlags struct {
 	checker, memory, picture string
 	timeout                  time.Duration
+	strict                   bool
 }
 
 func newCheckCommand() *cobra.Command {
@@ -48,10 +50,11 @@ Lines, plain or .zst, or - for standard input. A test in any language can write 
 		Args: cobra.ExactArgs(1),
 	}
 	format := addFormatFlag(cmd, "table", "json")
-	cmd.Flags().StringVar(&flags.checker, "checker", checkers[0], "guided, or porcupine alone as a reference")
+	cmd.Flags().StringVar(&flags.checker, "checker", checkers[0], "guided finds an order, which porcupine replays; porcupine searches by itself, as a reference for short histories")
 	cmd.Flags().DurationVar(&flags.timeout, "timeout", time.Minute, "how long the check may take before it is undecided; 0 is no limit")
 	cmd.Flags().StringVar(&flags.memory, "memory", "", "`size` that the search may use beyond the history (default 1GiB; for porcupine, half of what is free)")
 	cmd.Flags().StringVar(&flags.picture, "picture", "", "write porcupine's picture of a violation to this HTML `file`")
+	cmd.Flags().BoolVar(&flags.strict, "strict", false, "exit with 1 for a caveat too, such as a key with no expiry")
 	complete(cmd, "checker", checkers)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options, err := flags.options()
@@ -73,11 +76,15 @@ Lines, plain or .zst, or - for standard input. A test in any language can write 
 			return fmt.Errorf("%s: %w", args[0], err)
 		}
 		nameClients(&result, h.ClientNames)
-		if err := printCheck(cmd.OutOrStdout(), format.name, h, result); err != nil {
+		notes := notesOn(h)
+		if err := printCheck(cmd.OutOrStdout(), format.name, h, result, notes); err != nil {
 			return err
 		}
 		if flags.picture != "" && result.Counterexample != nil {
 			err = folder.WriteFile(flags.picture, result.Counterexample.WritePicture)
+		}
+		if flags.strict && len(notes.Caveats) > 0 {
+			result.Verdict = checker.Violation
 		}
 		return cmp.Or(err, statusFor(result.Verdict))
 	}
@@ -154,21 +161,59 @@ func nameClients(result *checker.Result, names map[int32]string) {
 	}
 }
 
-func printCheck(w io.Writer, format string, h *history.History, result checker.Result) error {
+// checkNotes are what a history shows besides its verdict.
+type checkNotes struct {
+	Caveats    []results.Caveat `json:"caveats,omitempty"`
+	Outlived   int64            `json:"outlived,omitempty"`
+	Overlapped int64            `json:"overlapped,omitempty"`
+}
+
+// notesOn is for a history that has been checked, and so is in order.
+func notesOn(h *history.History) (notes checkNotes) {
+	w, err := workloads.Find(h.Workload)
+	if err != nil {
+		return notes
+	}
+	if leak := w.Leak(h); leak != "" {
+		notes.Caveats = []results.Caveat{{Workload: w.Name, Kind: results.CaveatLeak, Text: leak}}
+	}
+	if w.Holds() {
+		overrun := w.Overruns(h)
+		notes.Outlived, notes.Overlapped = overrun.Outlived, overrun.Overlapped
+	}
+	return notes
+}
+
+func (n checkNotes) write(w io.Writer) {
+	for _, caveat := range n.Caveats {
+		fmt.Fprintf(w, "Caveat (%s): %s\n", caveat.Kind, words.Printable(caveat.Text))
+	}
+	if n.Outlived > 0 {
+		fmt.Fprintf(w, "%s outlived the lease, and %s of them overlapped another client's.\n", words.Plural(n.Outlived, "hold"), words.Count(n.Overlapped))
+		fmt.Fprintln(w, "No lock can prevent that. Lengthen or renew the lease, and guard the work itself with a fencing token.")
+	}
+}
+
+func printCheck(w io.Writer, format string, h *history.History, result checker.Result, notes checkNotes) error {
 	if format == "table" {
 		fmt.Fprintf(w, "%s: %s on %s\n", cmp.Or(h.Workload, "no workload"), words.Plural(len(h.Ops), "operation"), words.Plural(len(h.Keys), "key"))
 		if result.Counterexample != nil {
 			fmt.Fprintf(w, "The key that fails is %.200q.\n", result.Counterexample.Key)
 		}
+		defer notes.write(w)
 		return text.WriteResult(w, result)
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", " ")
 	return encoder.Encode(struct {
 		checker.Result
+		checkNotes
 		Explanation string `json:"explanation"`
 		Workload    string `json:"workload"`
 		Ops         int    `json:"ops"`
 		Keys        int    `json:"keys"`
-	}{result, cmp.Or(result.Explanation, "porcupine accepts an order of all the operations, and every audit holds"), h.Workload, len(h.Ops), len(h.Keys)})
+	}{
+		Result: result, checkNotes: notes, Workload: h.Workload, Ops: len(h.Ops), Keys: len(h.Keys),
+		Explanation: cmp.Or(result.Explanation, "all the operations fit one legal order, and every audit holds"),
+	})
 }

@@ -115,7 +115,9 @@ func (e *exploration) exploreOne(ctx context.Context, name history.Hazard) error
 var errTooMany = errors.New("there are too many schedules")
 
 func (h *hunt) run(ctx context.Context) error {
-	s := search.New(search.Bounds{Hazard: h.hazard, Preemptions: h.Bounds.Preemptions, Stalls: h.stalls(), Allowance: h.allowance, Work: h.work})
+	s := search.New(search.Bounds{
+		Hazard: h.hazard, Preemptions: h.Bounds.Preemptions, Stalls: h.stalls(), Allowance: h.allowance, Work: h.work, Weight: h.weight,
+	})
 	switch h.hazard {
 	case history.Contention, history.Expiry:
 		if h.hazard == history.Expiry && !h.timed() {
@@ -211,6 +213,14 @@ func (h *hunt) work(i int) int {
 	return h.works[i]
 }
 
+// weight favours the plainest races, which show most bugs and show them best.
+func (h *hunt) weight(i int) int {
+	if race := h.races[i]; i < h.written || len(race.Race) <= 2 && len(race.Before) <= 1 {
+		return 4
+	}
+	return 1
+}
+
 // allowance is how many round trips to spend on the schedules with so many departures. Most bugs need two at most.
 func (h *hunt) allowance(level int) int {
 	trips := 3000 * h.found.Depth
@@ -276,7 +286,7 @@ func (h *hunt) visit(ctx context.Context, s *search.Search, nodes []search.Node)
 		visit := &search.Visit{Node: nodes[i], Points: run.Points}
 		s.Extend(visit)
 		if run.Result.Verdict != checker.Pass {
-			failures = append(failures, &failure{Run: run, level: s.Level(), written: nodes[i].Scenario < h.written})
+			failures = append(failures, &failure{Run: run, level: s.Level(), written: nodes[i].Scenario < h.written, optional: h.generator.RacesOptional(run.Schedule.Scenario)})
 		} else if h.hazard == history.Contention || h.hazard == history.Expiry && (visit.Stalls > 0 || h.races[visit.Scenario].Waits()) {
 			h.passed = append(h.passed, visit)
 		}

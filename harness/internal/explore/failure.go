@@ -19,6 +19,8 @@ type failure struct {
 	// level is its number of departures, and written marks one whose scenario was written by hand.
 	level   int
 	written bool
+	// optional is set if it races an operation that a strategy need not have.
+	optional bool
 }
 
 // rank is lower for the failure that says more: a violation, of the worst harm, with damage to show, and simple.
@@ -31,7 +33,7 @@ func (f *failure) rank() []int {
 	}
 	return []int{
 		unless(f.Result.Verdict == checker.Violation), -workloads.Gravity(f.Result.Harm), f.level,
-		unless(f.written), unless(len(f.Result.Damage) > 0), unless(f.Passed == 0), f.Length,
+		unless(f.written), unless(!f.optional), unless(len(f.Result.Damage) > 0), unless(f.Passed == 0), f.Length,
 	}
 }
 
@@ -63,27 +65,42 @@ func (h *hunt) blame(ctx context.Context, failures []*failure) ([]*failure, erro
 	var controls []schedule.Schedule
 	for _, f := range failures {
 		if f.Passed > 0 {
-			controls = append(controls, withoutStrike(f.Followed(), h.hazard))
+			control := withoutStrike(f.Followed(), h.hazard)
+			controls = append(controls, control, abandoned(control, f.Points))
 		}
 	}
 	runs, err := h.runAll(ctx, controls)
 	if err != nil {
 		return nil, err
 	}
+	fails := func(run *execute.Run) bool { return run != nil && run.Result.Verdict == checker.Violation }
 	return slices.DeleteFunc(failures, func(f *failure) bool {
 		if f.Passed == 0 {
 			return false
 		}
-		control := runs[0]
-		runs = runs[1:]
-		if control == nil || control.Result.Verdict != checker.Violation {
-			return false
+		control, left := runs[0], runs[1]
+		runs = runs[2:]
+		// A crash after an operation's last command does no more than a client that goes away.
+		if !fails(control) && fails(left) && len(left.Points) == len(f.Points) {
+			control = left
 		}
-		if h.missed == nil {
+		if fails(control) && h.missed == nil {
 			h.missed = &failure{Run: control}
 		}
-		return true
+		return fails(control)
 	}), nil
+}
+
+// abandoned has any client that crashed at one of the points finish that operation, and do no more.
+func abandoned(control schedule.Schedule, points []schedule.Point) schedule.Schedule {
+	if i := slices.IndexFunc(points, func(p schedule.Point) bool { return p.Taken.Hazard == history.Crash }); i >= 0 {
+		for index, action := range slices.Backward(control.Scenario.Actions()) {
+			if index > points[i].Action && action.Client == points[i].Taken.Client {
+				control.Scenario = scenario.Without(control.Scenario, index, index+1)
+			}
+		}
+	}
+	return control
 }
 
 // withoutStrike keeps the order of the steps, and any time that the strike let pass.
@@ -197,6 +214,12 @@ func (h *hunt) simpler(f *failure) (all []schedule.Schedule) {
 			add(whole.Scenario, prompt)
 		} else if move.Kind == schedule.Stall {
 			add(whole.Scenario, slices.Delete(slices.Clone(whole.Moves), i, i+1))
+			// A wait just before the race can be part of the stall instead.
+			if last := len(whole.Scenario.Before) - 1; last >= 0 && whole.Scenario.Before[last].Wait > 0 {
+				longer := slices.Clone(whole.Moves)
+				longer[i].By += whole.Scenario.Before[last].Wait
+				add(scenario.Without(whole.Scenario, last, last+1), longer)
+			}
 		}
 	}
 	if !f.written {

@@ -159,3 +159,8 @@ func (g *Generator) Failover() workloads.Scenario {
 	s.Race, s.After = []action{g.Main(s, 1)}, g.Probe(s)
 	return g.Restrict(s)
 }
+
+// RacesOptional reports whether a scenario races an operation that a strategy need not have.
+func (g *Generator) RacesOptional(s workloads.Scenario) bool {
+	return slices.ContainsFunc(s.Race, func(a action) bool { return g.spec(a.Op).Optional })
+}

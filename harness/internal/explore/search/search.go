@@ -42,6 +42,8 @@ type Bounds struct {
 	// Allowance is the work to spend on the schedules with so many departures, and Work what one of a scenario takes.
 	Allowance func(level int) int
 	Work      func(scenario int) int
+	// Weight is a scenario's share of a sample, from 1 to 4.
+	Weight func(scenario int) int
 }
 
 // Search hands out nodes, the cheapest first.
@@ -162,8 +164,11 @@ func (s *Search) Next() []Node {
 	return nil
 }
 
+// mostWeight is the highest Weight.
+const mostWeight = 4
+
 // afford takes all that is waiting if the allowance covers it, and otherwise a seeded
-// sample that is even across scenarios, so that a large one cannot crowd out a small one.
+// sample that is spread over the scenarios, so that a large one cannot crowd out a small one.
 func (s *Search) afford(waiting []departure) []departure {
 	left, needed := s.Allowance(s.level)-s.spent, 0
 	for _, d := range waiting {
@@ -178,11 +183,13 @@ func (s *Search) afford(waiting []departure) []departure {
 	var turns [][]departure
 	taken := map[int]int{}
 	for _, d := range waiting {
-		if taken[d.scenario] == len(turns) {
+		// Each scenario's next schedule comes due after a span that is shorter the more it weighs.
+		taken[d.scenario]++
+		turn := taken[d.scenario] * mostWeight / s.Weight(d.scenario)
+		for len(turns) <= turn {
 			turns = append(turns, nil)
 		}
-		turns[taken[d.scenario]] = append(turns[taken[d.scenario]], d)
-		taken[d.scenario]++
+		turns[turn] = append(turns[turn], d)
 	}
 	// The rest is kept for what these lead to: after a strike, who moves next matters as much as the strike.
 	left -= left / 3

@@ -51,7 +51,7 @@ func (s *surveyor) numberRange() {
 	}
 	for _, magnitude := range magnitudes {
 		if !exactAt(magnitude.value) && s.err == nil {
-			s.caveat(results.CaveatRange, "Its numbers are exact only below %s.", magnitude.words)
+			s.caveat(results.CaveatRange, "Its numbers are exact only below %s. To go higher, leave sums to the server, and pass them on as text.", magnitude.words)
 			return
 		}
 	}

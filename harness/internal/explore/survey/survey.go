@@ -197,9 +197,9 @@ func (s *surveyor) shownVariants() {
 func (s *surveyor) state() {
 	s.change(func(p *client.Profile) { p.CallerClock = s.Traits.CallerClock })
 	for _, variant := range s.workload().AllVariants() {
-		// Slack makes any fault in timing look a little smaller, which is not worth a sentence.
-		idle := s.misfit && (variant.Name == workloads.Margin || variant.Name == workloads.Seconds)
-		if s.Candidate.Variants.Has(variant.Name) && variant.Says != "" && !idle {
+		// Beside a fault, a variant may only be what makes that look a little smaller.
+		doubtful := s.misfit && variant.Shows == nil && !s.Candidate.Strategy.Variants.Has(variant.Name)
+		if s.Candidate.Variants.Has(variant.Name) && variant.Says != "" && !doubtful {
 			s.JudgedBy = append(s.JudgedBy, variant.Says)
 		}
 	}

@@ -109,7 +109,10 @@ func (s *Story) operation(at step) string {
 // did says what a command did and answered.
 func (s *Story) did(at step) string {
 	answered := "answered " + s.names.Replace(wordReply(at.Reply))
-	if len(at.changes) == 0 {
+	switch {
+	case len(at.changes) == 0 && s.writes(at):
+		return answered
+	case len(at.changes) == 0:
 		return answered + " and changed nothing"
 	}
 	return answered + " and wrote (" + s.wordChanges(at) + ")"
@@ -236,6 +239,10 @@ func (s *Story) byStaleView(culprit step) (harmful step, text string) {
 		if looked.call != at.call {
 			rank--
 		}
+		// Where time had to pass, the write that it came before says most.
+		if rank > 1 && slices.ContainsFunc(s.steps[looked.index:at.index], func(between step) bool { return between.Kind == results.Struck && len(between.changes) > 0 }) {
+			rank += 2
+		}
 		// Within one operation, the first write after the change is the one that acts on the old view.
 		if rank == 0 || rank < best || rank == best && rank > 1 && at.call == harmful.call {
 			continue
@@ -300,8 +307,13 @@ func (s *Story) byState(culprit step) (step, string) {
 		if earlier.Kind != results.Sent || len(earlier.changes) == 0 {
 			continue
 		}
-		lead := fmt.Sprintf("In client %d's %s, which ended as %s, %s wrote (%s).", earlier.Client, s.operation(earlier),
-			s.steps[s.returnOf(earlier)].Op.Outcome, s.name(earlier), s.wordChanges(earlier))
+		lead := fmt.Sprintf("In client %d's %s, %s wrote (%s).", earlier.Client, s.operation(earlier), s.name(earlier), s.wordChanges(earlier))
+		if s.steps[s.returnOf(earlier)].Op.Outcome == history.Refused {
+			lead = fmt.Sprintf("Client %d's %s was refused, and yet %s wrote (%s).", earlier.Client, s.operation(earlier), s.name(earlier), s.wordChanges(earlier))
+			if s.candidate.Workload.Has(history.Retention) {
+				decisive = earlier
+			}
+		}
 		// Where time had to pass, the fault lies in how long something was made to last.
 		if passed := sent[0].At - earlier.At; passed >= execute.Lateness/2 {
 			return earlier, fmt.Sprintf("%s After %s, %s", lead, about(passed), text)
