@@ -1,6 +1,8 @@
 package workloads
 
 import (
+	"time"
+
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
 )
@@ -35,28 +37,40 @@ const (
 
 // The variants of a lock.
 const (
-	Reacquire        history.Variant = "reacquire"
-	RenewAdds        history.Variant = "renew_adds"
-	renewRetakes     history.Variant = "renew_retakes"
-	renewSilent      history.Variant = "renew_silent"
-	releaseWhenFree  history.Variant = "release_when_free"
-	releaseSilent    history.Variant = "release_silent"
-	nestedKeepsLease history.Variant = "nested_keeps_lease"
+	Reacquire         history.Variant = "reacquire"
+	reacquireRestarts history.Variant = "reacquire_restarts"
+	RenewAdds         history.Variant = "renew_adds"
+	renewRetakes      history.Variant = "renew_retakes"
+	renewSilent       history.Variant = "renew_silent"
+	releaseWhenFree   history.Variant = "release_when_free"
+	releaseSilent     history.Variant = "release_silent"
+	nestedKeepsLease  history.Variant = "nested_keeps_lease"
 )
 
 func lockVariants(reentrant bool) []Variant {
-	nested := Variant{Name: Reacquire, Says: "The holder may acquire again, and one release frees the lock.", Option: "reacquire", On: "ok", Off: "refused"}
-	if reentrant {
-		nested = Variant{Name: nestedKeepsLease, Says: "A nested acquire keeps the outer lease."}
+	nested := []Variant{
+		{Name: Reacquire, Says: "The holder may acquire again, and one release frees the lock.", Option: "reacquire", On: "ok", Off: "refused"},
+		{Name: reacquireRestarts, Says: "The holder may acquire again, which restarts the lease.", Shows: showsRestart},
 	}
-	return []Variant{
-		nested,
+	if reentrant {
+		nested = []Variant{{Name: nestedKeepsLease, Says: "A nested acquire keeps the outer lease."}}
+	}
+	return append(nested, []Variant{
 		{Name: RenewAdds, Says: "A renewal adds to the time left.", Option: "renew", On: "add", Off: "restart"},
 		{Name: renewRetakes, Says: "A renewal takes the lock again if it is free.", Option: "renew", On: "retakes", Off: "restart", Asked: true},
 		{Name: renewSilent, Says: "A renewal does not say whether it succeeded.", Shows: func(t Trial) bool { return t.Silent("renew") }},
 		{Name: releaseWhenFree, Says: "A release also says yes when the lock is already free."},
 		{Name: releaseSilent, Says: "A release does not say whether the lock was still held."},
-	}
+	}...)
+}
+
+// showsRestart holds code to what its second acquire does as a rule. Left open, a restart that comes too late could pass for none.
+func showsRestart(t Trial) bool {
+	lease := t.Terms().Lease
+	acquire := func(client int) Action { return Action{Client: client, Op: "acquire", Arg: lease.Milliseconds()} }
+	pause := Action{Wait: (lease * 9 / 10).Truncate(time.Millisecond)}
+	ops := t.Do(acquire(1), pause, acquire(1), pause, acquire(2))
+	return ops[1].Outcome == history.OK && ops[2].Outcome == history.Refused
 }
 
 func lockFamily(reentrant bool) *Workload {
@@ -68,11 +82,11 @@ func lockFamily(reentrant bool) *Workload {
 			{Name: "release", Hold: EndsHold},
 			{Name: TTL, Optional: true},
 		},
-		Closing:   TTL,
-		Variants:  lockVariants(reentrant),
-		Model:     func(rules history.Rules, _ []history.Op) checker.Judge { return newLockRules(rules, reentrant).model() },
-		Audit:     auditLock,
-		Traffic:   func(c Client, p Params) { lockTraffic(c, p, reentrant) },
+		Closing:  TTL,
+		Variants: lockVariants(reentrant),
+		Model:    func(rules history.Rules, _ []history.Op) checker.Judge { return newLockRules(rules, reentrant).model() },
+		Audit:    auditLock,
+		Traffic:  func(c Client, p Params) { lockTraffic(c, p, reentrant) },
 	}
 }
 

@@ -13,16 +13,18 @@ type lockRules struct {
 	history.Rules
 	slack slack
 	// The variants are looked up once, since each step needs them.
-	reentrant, reacquire, nestedKeepsLease bool
-	renewAdds, renewRetakes, renewSilent   bool
-	releaseWhenFree, releaseSilent         bool
+	reentrant, reacquire                 bool
+	nestedKeepsLease, nestedRestarts     bool
+	renewAdds, renewRetakes, renewSilent bool
+	releaseWhenFree, releaseSilent       bool
 }
 
 func newLockRules(rules history.Rules, reentrant bool) *lockRules {
 	has := rules.Variants.Has
 	return &lockRules{
 		Rules: rules, slack: slackOf(rules),
-		reentrant: reentrant, reacquire: has(Reacquire), nestedKeepsLease: has(nestedKeepsLease),
+		reentrant: reentrant, reacquire: has(Reacquire) || has(reacquireRestarts),
+		nestedKeepsLease: has(nestedKeepsLease), nestedRestarts: has(reacquireRestarts) || reentrant && !has(nestedKeepsLease),
 		renewAdds: has(RenewAdds), renewRetakes: has(renewRetakes), renewSilent: has(renewSilent),
 		releaseWhenFree: has(releaseWhenFree), releaseSilent: has(releaseSilent),
 	}
@@ -113,7 +115,7 @@ func (r *lockRules) acquire(s lockState, op *history.Op, holding bool, choice in
 		s.depth++
 	}
 	if choice == runsOn {
-		return s, holding && (!r.reentrant || r.nestedKeepsLease)
+		return s, holding && !r.nestedRestarts
 	}
 	s.ending, s.lease = r.slack.endOf(op, leaseOf(op)), leaseOf(op)
 	return s, holding && !r.nestedKeepsLease

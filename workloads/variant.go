@@ -28,6 +28,8 @@ type Variant struct {
 type Trial interface {
 	// Do does the actions in turn, on a fresh key. An operation that ends in an error has an unknown outcome.
 	Do(actions ...Action) []history.Op
+	// Terms are those that the strategy is given, or keeps by itself.
+	Terms() history.Terms
 	// Silent reports whether an operation never says if it succeeded.
 	Silent(op string) bool
 }

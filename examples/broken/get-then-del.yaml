@@ -1,6 +1,6 @@
 # The lease can end between GET and DEL, and DEL then frees the next holder's lock.
 # Mended in ../recipes/token-lock.yaml.
-# Breaks under: expiry, lost-reply
+# Breaks under: expiry, lost-reply, resend
 name: get-then-del
 workload: lock
 ops:

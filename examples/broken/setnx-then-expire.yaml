@@ -1,6 +1,6 @@
 # A client that dies between SETNX and PEXPIRE leaves a lock that never expires.
 # Mended in ../recipes/token-lock.yaml.
-# Breaks under: crash, lost-reply
+# Breaks under: crash, lost-reply, resend
 name: setnx-then-expire
 workload: lock
 ops:

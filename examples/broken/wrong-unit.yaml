@@ -1,6 +1,6 @@
 # EX counts seconds, so the lease is a thousand times too long.
 # Mended in ../recipes/token-lock.yaml.
-# Breaks under: expiry, lost-reply
+# Breaks under: expiry, lost-reply, resend
 name: wrong-unit
 workload: lock
 ops:

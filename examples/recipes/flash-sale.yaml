@@ -1,6 +1,6 @@
 # One unit an order, with 0 for success. A set of orders makes a repeated order
 # harmless. A repeated init is still told that the item exists.
-# Breaks under: lost-reply
+# Breaks under: lost-reply, resend
 name: flash-sale
 workload: stock
 options:

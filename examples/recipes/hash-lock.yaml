@@ -1,7 +1,7 @@
 # A reentrant lock with Redisson's conventions: a hash from owner to depth.
 # acquire answers nil for success, and otherwise the time left. release answers
 # nil to a stranger, 0 while the lock is still held, and 1 once it is free.
-# Breaks under: lost-reply
+# Breaks under: lost-reply, resend
 name: hash-lock
 workload: reentrant-lock
 ops:

@@ -1,6 +1,6 @@
 # INCRBY's reply passes through a Lua number, which rounds above 2^53, so the
 # caller is not told the stored value there. That is a caveat, and no violation.
-# Breaks under: contention
+# Breaks under: lost-reply, resend
 name: lua-counter
 workload: counter
 ops:

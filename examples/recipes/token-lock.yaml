@@ -1,5 +1,5 @@
 # The usual lock: SET NX PX with a random token, and scripts that check the token.
-# Breaks under: lost-reply
+# Breaks under: lost-reply, resend
 name: token-lock
 workload: lock
 ops:

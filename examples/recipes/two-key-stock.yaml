@@ -1,5 +1,5 @@
 # Stock in two keys, with negative codes: -1 for a missing item, -2 for too few units.
-# Breaks under: lost-reply
+# Breaks under: lost-reply, resend
 name: two-key-stock
 workload: stock
 ops:

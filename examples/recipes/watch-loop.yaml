@@ -1,6 +1,6 @@
 # Optimistic locking, with no Lua. WATCH goes out with GET, and MULTI…EXEC in a
 # second flush. A refused order skips the transaction, and UNWATCH is sent for it.
-# Breaks under: lost-reply, reconnect
+# Breaks under: lost-reply, resend, reconnect
 name: watch-loop
 workload: stock
 ops:

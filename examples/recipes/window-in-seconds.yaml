@@ -1,5 +1,5 @@
 # A fixed window that counts in seconds and answers with the count.
-# Breaks under: lost-reply
+# Breaks under: lost-reply, resend
 name: window-in-seconds
 workload: fixed-window
 ops:

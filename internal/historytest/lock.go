@@ -52,6 +52,8 @@ func (l *lock) apply(op *history.Op, now int64) bool {
 		if !has("nested_keeps_lease") {
 			l.expires = now + lease
 		}
+	case op.Kind == workloads.LockAcquire && mine && has("reacquire_restarts"):
+		l.expires = now + lease
 	case op.Kind == workloads.LockAcquire:
 		return mine && has("reacquire")
 	case !mine && op.Kind == workloads.LockRenew:

@@ -122,6 +122,17 @@ func (e *exploration) exploreAll(ctx context.Context, hazards []history.Hazard) 
 		switch {
 		case hazard.Named(name).Private && !e.Site.Server.Private:
 			e.verdicts[name] = results.Exploration{Subject: e.under(name), Result: checker.Result{Verdict: checker.Skipped, Explanation: client.PrivateOnly}}
+		case name == history.Expiry && base.Verdict == checker.Undecided:
+			// An error or a deadlock must not hide a violation that the walks have shown already.
+			h := &hunt{exploration: e, hazard: name}
+			h.countWalks()
+			e.inherit(name, false)
+			if h.worst != nil && h.worst.Result.Verdict == checker.Violation {
+				verdict := results.Exploration{Subject: e.under(name), Schedules: h.schedules, Scenarios: h.walks}
+				if err := h.conclude(ctx, h.worst, verdict); err != nil {
+					return err
+				}
+			}
 		case name != history.Contention && base.Verdict != checker.Pass:
 			e.inherit(name, false)
 		default:

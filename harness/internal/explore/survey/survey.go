@@ -173,12 +173,14 @@ func afterFirstOperation(run *execute.Run) (state execute.State) {
 // Do is for the variants that recognise themselves.
 func (s *surveyor) Do(actions ...workloads.Action) []history.Op {
 	ops := s.run(execute.Never, walkOf(s.Generator().Base(), actions))[0].Ops
-	// A variant may index what it asked for, also where the strategy lacks an operation.
-	for len(ops) < len(actions) {
+	// A variant may index what it asked for, also where the strategy lacks an operation or has failed at one.
+	for len(ops) < (workloads.Scenario{Before: actions}).Size() {
 		ops = slices.Insert(ops, min(1, len(ops)), history.Op{Outcome: history.Failed})
 	}
 	return ops
 }
+
+func (s *surveyor) Terms() history.Terms { return s.Params().Terms }
 
 func (s *surveyor) Silent(op string) bool {
 	kind, err := s.workload().Kind(op)

@@ -227,10 +227,16 @@ func (s *surveyor) retention() {
 	// Some code sets an expiry only on its first write, and some only on later ones.
 	for _, written := range [][]workloads.Action{g.Natural(base), slices.Concat(g.Natural(base), g.Fill(base, 2, 2))} {
 		kept := s.firstExpiry(walkOf(base, written))
+		forgets := func(start, d time.Duration) bool {
+			walk := walkOf(base, []workloads.Action{{Wait: start}}, written, []workloads.Action{{Wait: d}}, g.Probe(base))
+			return !s.passes(s.run(execute.Never, g.Restrict(walk))[0])
+		}
 		if !s.Real() {
-			kept = threshold(kept, s.Horizon(), func(d time.Duration) bool {
-				return !s.passes(s.run(execute.Never, g.Restrict(walkOf(base, written, []workloads.Action{{Wait: d}}, g.Probe(base))))[0])
-			})
+			kept = threshold(kept, s.Horizon(), func(d time.Duration) bool { return forgets(0, d) })
+			// State that goes at a time of the clock, however lately it was written, is remembered for no time at all.
+			if half := (kept / 2).Truncate(time.Millisecond); half > 2*time.Millisecond && forgets(half, kept-half+time.Millisecond) {
+				return
+			}
 		}
 		if kept > 0 {
 			s.change(func(p *client.Profile) { p.Own.Retention = kept })

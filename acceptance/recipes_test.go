@@ -1,0 +1,102 @@
+package acceptance_test
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/results"
+)
+
+// expectation is a recipe's first line: # exit N[, caveat KIND][, under HAZARD][, harm HARM][, says `TEXT`]: the reason
+var expectation = regexp.MustCompile("^# exit (\\d)(?:, caveat (\\w+))?(?:, under ([\\w-]+))?(?:, harm ([\\w ]+))?(?:, says `(.+?)`)?: ")
+
+var claims = regexp.MustCompile(`(?m)^claims: \[(.*)\]`)
+
+func TestRecipesGetTheVerdictsOnTheirFirstLines(t *testing.T) {
+	t.Parallel()
+	eachFile(t, "testdata/*/*.yaml", func(t *testing.T, path, text string) {
+		want := expectation.FindStringSubmatch(text)
+		if want == nil {
+			t.Fatal("the first line does not say what to expect")
+		}
+		status, caveat, hazard, harm, says := want[1], want[2], want[3], want[4], want[5]
+		hazards := "contention,crash,expiry"
+		if claimed := claims.FindStringSubmatch(text); claimed != nil {
+			hazards = claimed[1]
+		}
+		got := bench(t, "explore", "--recipe", path, "--hazard", hazards)
+		violates := func(e results.Exploration) bool {
+			return e.Verdict == checker.Violation && (hazard == "" || string(e.Hazard) == hazard) && (harm == "" || e.Harm == harm)
+		}
+		switch {
+		case strconv.Itoa(got.status) != status:
+			t.Errorf("exit %d: %s", got.status, got.printed)
+		case caveat != "" && !slices.ContainsFunc(got.run.Caveats, func(c results.Caveat) bool { return string(c.Kind) == caveat }):
+			t.Errorf("no %s caveat: %s", caveat, got.printed)
+		case hazard+harm != "" && !slices.ContainsFunc(got.run.Explorations, violates):
+			t.Errorf("no such violation: %s", got.printed)
+		case !strings.Contains(got.printed, says):
+			t.Errorf("it does not say %q: %s", says, got.printed)
+		}
+	})
+}
+
+var breaksUnder = regexp.MustCompile(`(?m)^# Breaks under: (.*)$`)
+
+func TestExamplesEarnTheVerdictsThatTheyState(t *testing.T) {
+	t.Parallel()
+	// These must also be diagnosed with the cause that they give.
+	causes := map[string]string{
+		"setnx-then-expire": "crashed after its SETNX", "window-recreated": "with no expiry", "timestamp-as-member": "changed nothing",
+		"decrement-then-undo": "half-done", "wrong-unit": "expiring in 16h40m", "get-then-del": "the lease ended",
+		"exists-then-set": "Between client", "compared-as-text": "was refused, and yet", "zero-is-true": "No race is needed",
+	}
+	for folder, status := range map[string]int{"recipes": 0, "broken": 1} {
+		eachFile(t, "../examples/"+folder+"/*.yaml", func(t *testing.T, path, text string) {
+			got := bench(t, "explore", "--recipe", path, "--depth", "2")
+			if got.status != status {
+				t.Fatalf("exit %d: %s", got.status, got.printed)
+			}
+			var broken []string
+			for _, e := range got.run.Explorations {
+				if e.Verdict != checker.Pass && !e.Inherited {
+					broken = append(broken, string(e.Hazard))
+				}
+			}
+			if len(broken) == 0 {
+				broken = []string{"nothing"}
+			}
+			if stated := breaksUnder.FindStringSubmatch(text); stated == nil || stated[1] != strings.Join(broken, ", ") {
+				t.Errorf("it breaks under %s, but states %q", strings.Join(broken, ", "), stated)
+			}
+			if cause := causes[got.run.Strategies[0].Name]; !strings.Contains(got.printed, cause) {
+				t.Errorf("it does not say %q: %s", cause, got.printed)
+			}
+		})
+	}
+}
+
+func TestStrictTurnsACaveatIntoAFailure(t *testing.T) {
+	t.Parallel()
+	for path, status := range map[string]int{"testdata/sound/visit-ttl-10min.yaml": 1, "testdata/sound/counter-plain-incr.yaml": 0} {
+		if got := bench(t, "explore", "--strict", "--hazard", "contention", "--recipe", path); got.status != status {
+			t.Errorf("%s: exit %d: %s", path, got.status, got.printed)
+		}
+	}
+}
+
+// What exploration passes on the code's own terms, load must pass on the same.
+func TestLoadKeepsToTheTermsThatWereFound(t *testing.T) {
+	t.Parallel()
+	eachFile(t, "testdata/sound/*.yaml", func(t *testing.T, path, _ string) {
+		name := strings.TrimSuffix(path[strings.LastIndexAny(path, `/\`)+1:], ".yaml")
+		got := bench(t, "run", "--recipe", path, "--strategy", name, "--no-explore", "--depth", "1", "-c", "16", "--repeat", "1", "-n", "3000")
+		if got.status != 0 || got.run.Cells[0].Verdict != checker.Pass {
+			t.Errorf("exit %d: %s", got.status, got.printed)
+		}
+	})
+}

@@ -1,0 +1,162 @@
+// Command mutate tests the explorer. It makes small mechanical changes to every built-in
+// script and every sound example, and expects each mutant to be caught or to be listed,
+// with the reason why it is sound, in survivors.txt.
+package main
+
+import (
+	"context"
+	_ "embed"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/harness"
+	"github.com/atombench/atombench/harness/harnesstest"
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/strategies"
+	"github.com/atombench/atombench/strategies/recipe"
+	"github.com/atombench/atombench/workloads"
+)
+
+// survivors has a line for each mutant that is rightly not caught: its name, two spaces, # and the reason.
+//
+//go:embed survivors.txt
+var survivors string
+
+func main() {
+	every := flag.Int("every", 1, "try only one mutant in so many")
+	only := flag.String("only", "", "try only the mutants whose names hold this text")
+	examples := flag.String("examples", "examples/recipes", "the folder of sound recipes")
+	flag.Parse()
+	log.SetFlags(0)
+
+	all, err := allMutants(*examples)
+	if err != nil {
+		log.Fatal(err)
+	}
+	reasons := readReasons()
+	var problems []string
+	for name := range reasons {
+		if !slices.ContainsFunc(all, func(m mutant) bool { return m.name == name }) {
+			problems = append(problems, "listed, but no mutant: "+name)
+		}
+	}
+	var (
+		group errgroup.Group
+		mutex sync.Mutex
+		fates = map[string]int{}
+	)
+	group.SetLimit(runtime.NumCPU())
+	for i, m := range all {
+		if i%*every != 0 || !strings.Contains(m.name, *only) {
+			continue
+		}
+		group.Go(func() error {
+			fate := try(m.strategy)
+			mutex.Lock()
+			defer mutex.Unlock()
+			fates[fate]++
+			switch _, listed := reasons[m.name]; {
+			case fate == survived && !listed:
+				problems = append(problems, "survived: "+m.name)
+			case fate != survived && fate != skipped && listed:
+				problems = append(problems, "listed as sound, but met "+fate+": "+m.name)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // none fails
+	fmt.Println(fates)
+	slices.Sort(problems)
+	if len(problems) > 0 {
+		fmt.Println(strings.Join(problems, "\n"))
+		os.Exit(1)
+	}
+}
+
+func readReasons() map[string]string {
+	reasons := map[string]string{}
+	for line := range strings.Lines(survivors) {
+		if name, reason, found := strings.Cut(line, "  # "); found {
+			reasons[name] = reason
+		}
+	}
+	return reasons
+}
+
+// allMutants changes each line of a workload's scripts once, in the first strategy that has it.
+func allMutants(examples string) (all []mutant, err error) {
+	var sound []strategies.Strategy
+	for _, name := range workloads.Names() {
+		sound = append(sound, slices.DeleteFunc(strategies.For(name), func(s strategies.Strategy) bool {
+			// Mutants of a strategy that is broken already show nothing, and a function is a script under another name.
+			return len(s.Needs) > 0 || s.NeedsReplica || len(s.Scripts) == 0 || !claimsAll(s, history.Essential())
+		})...)
+	}
+	paths, _ := filepath.Glob(filepath.Join(examples, "*.yaml")) // the pattern is well formed
+	if len(paths) == 0 {
+		return nil, fmt.Errorf("there are no recipes in %s", examples)
+	}
+	for _, path := range paths {
+		s, err := recipe.Load(path)
+		if err != nil {
+			return nil, err
+		}
+		sound = append(sound, s)
+	}
+	seen := map[string]bool{}
+	for _, s := range sound {
+		for _, m := range mutantsOf(s) {
+			if key := s.Workload + m.change; !seen[key] {
+				seen[key], all = true, append(all, m)
+			}
+		}
+	}
+	return all, nil
+}
+
+func claimsAll(s strategies.Strategy, hazards []history.Hazard) bool {
+	return !slices.ContainsFunc(hazards, func(h history.Hazard) bool { return !slices.Contains(s.Claims, h) })
+}
+
+// The fates of a mutant that is not caught.
+const (
+	survived = "survived"
+	skipped  = "skipped"
+)
+
+// try explores a mutant as a user's strategy is, under its claims. Most fail at once, so contention goes first.
+func try(s strategies.Strategy) (fate string) {
+	var run *results.Run
+	for _, hazards := range [][]history.Hazard{{history.Contention}, s.Claims} {
+		config := harnesstest.Config(s)
+		config.Load, config.Explore.Hazards = nil, hazards
+		var err error
+		if run, err = harness.Run(context.Background(), config); err != nil {
+			return "an error"
+		}
+		switch verdict := run.Standing().Verdict; {
+		case run.Explorations[0].Verdict == checker.Skipped:
+			return skipped
+		case verdict == checker.Violation:
+			return "a violation"
+		case verdict != checker.Pass:
+			return "no verdict"
+		}
+	}
+	// Only mutants get these two: the sound strategies leak nothing, and have no result that goes unchecked.
+	if slices.ContainsFunc(run.Caveats, func(c results.Caveat) bool { return c.Kind == results.CaveatLeak || c.Kind == results.CaveatUnchecked }) {
+		return "a caveat"
+	}
+	return survived
+}
