@@ -13,7 +13,7 @@ each_module = status=0; for module in $(MODULES); do (cd $$module && $(1)) || st
 
 LINT_VERSION = 2.12.2
 
-.PHONY: help build bench test lint cross perf sample dist clean server browser
+.PHONY: help build bench test lint cross mutate perf sample dist clean server browser
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile
@@ -37,6 +37,9 @@ lint: ## Run go vet and the pinned golangci-lint on all code, tests included
 cross: ## Check that the code compiles for macOS and Windows
 	GOOS=darwin GOARCH=arm64 go build -gcflags='all=-N -l' ./...
 	GOOS=windows GOARCH=amd64 go build -gcflags='all=-N -l' ./...
+
+mutate: server ## Try every mechanical mutant of the sound strategies; takes ARGS
+	go run ./tools/mutate $(ARGS)
 
 perf: server ## Measure the harness itself, against redis-benchmark; takes ARGS
 	@scripts/provide.sh redis-benchmark

@@ -252,3 +252,68 @@ func TestRunningOutOfSchedulesIsNoPass(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestAMistakeInAWorkloadOfOnesOwnIsAnError(t *testing.T) {
+	t.Parallel()
+	for want, spoil := range map[string]func(*workloads.Workload){
+		`did you mean "add"`: func(w *workloads.Workload) {
+			w.Scenarios = func(workloads.Params) []workloads.Scenario {
+				return []workloads.Scenario{{Race: []workloads.Action{{Client: 1, Op: "ad", Arg: 1}}}}
+			}
+		},
+		"has no operation": func(w *workloads.Workload) {
+			w.Scenarios = func(workloads.Params) []workloads.Scenario { return make([]workloads.Scenario, 1) }
+		},
+		"Closing":           func(w *workloads.Workload) { w.Closing = "raed" },
+		"a name of its own": func(w *workloads.Workload) { w.Ops[1].Name = "add" },
+		"needs a Model":     func(w *workloads.Workload) { w.Model = nil },
+	} {
+		config := exploring(t, builtIn(t, "counter/native")...)
+		w, _ := workloads.Find("counter")
+		spoil(w)
+		config.Workloads = append(config.Workloads, w)
+		wantError(t, config, want)
+	}
+}
+
+// The schedule has client 1 stall between its GET and its DEL. With one more command before them, its moves miss that place.
+func TestAReplayWhoseMovesNoLongerApplyIsNoPass(t *testing.T) {
+	t.Parallel()
+	schedule, err := harness.LoadSchedule("testdata/schedule-format-1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	shifted := builtIn(t, "lock/check-del")[0]
+	release := shifted.Ops["release"]
+	shifted.Ops["release"] = func(env *strategies.Env, req *strategies.Request) (strategies.Reply, error) {
+		if _, err := env.Conn.Do("PING"); err != nil {
+			return strategies.Reply{}, err
+		}
+		return release(env, req)
+	}
+	run, err := harness.Replay(t.Context(), exploring(t, shifted), schedule)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := run.Explorations[0]; got.Harm != "two holders" {
+		t.Errorf("got %+v", got.Result)
+	}
+}
+
+// Each was saved by the first release, for the strategy and with the harm that it names.
+func TestEveryKindOfStoredScheduleStillShowsItsViolation(t *testing.T) {
+	t.Parallel()
+	paths, _ := filepath.Glob("testdata/format-1/*.json")
+	if len(paths) == 0 {
+		t.Fatal("there are none")
+	}
+	for _, path := range paths {
+		schedule, err := harness.LoadSchedule(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := replay(t, path, schedule.Workload+"/"+schedule.Strategy); got.Verdict != checker.Violation || got.Schedules != 1 {
+			t.Errorf("%s: %+v", path, got.Result)
+		}
+	}
+}

@@ -77,7 +77,7 @@ func lockFamily(reentrant bool) *Workload {
 	return &Workload{
 		Unit: "holds",
 		Ops: []OpSpec{
-			{Name: "acquire", Arg: Lease, Hold: BeginsHold, Decides: true},
+			{Name: "acquire", Arg: Lease, Hold: BeginsHold, Nests: reentrant, Decides: true},
 			{Name: "renew", Arg: Lease, Hold: KeepsHold, Optional: true},
 			{Name: "release", Hold: EndsHold},
 			{Name: TTL, Optional: true},

@@ -21,6 +21,8 @@ type OpSpec struct {
 	Decides bool
 	// Hold is its part in holding something.
 	Hold HoldRole
+	// Nests marks one that begins a hold, and that a holder may do again to hold it once more.
+	Nests bool
 }
 
 // ArgKind says what an operation's argument means.
@@ -71,7 +73,7 @@ func (h Holding) After(spec *OpSpec, outcome history.Outcome) Holding {
 	switch {
 	case !outcome.Answered(), outcome == history.Refused && spec.Hold == EndsHold:
 		return Holding{}
-	case outcome == history.OK && spec.Hold == BeginsHold:
+	case outcome == history.OK && spec.Hold == BeginsHold && (spec.Nests || h.depth == 0):
 		h.depth++
 	case outcome == history.OK && spec.Hold == EndsHold:
 		h.depth--

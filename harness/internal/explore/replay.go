@@ -15,8 +15,8 @@ import (
 	"github.com/atombench/atombench/workloads"
 )
 
-// Replay runs a saved schedule again. Moves that a changed strategy cannot make prove
-// nothing, so then its scenario is searched afresh, under the same hazard.
+// Replay runs a saved schedule again. On a strategy that has changed, the same moves may miss the place
+// that mattered. So a schedule that passes proves nothing, and its scenario is searched afresh under the same hazard.
 func (x *Explorer) Replay(ctx context.Context, found *survey.Findings, saved *Saved) (results.Exploration, error) {
 	c := found.Candidate
 	verdict := results.Exploration{Subject: c.Under(saved.Hazard), Schedules: 1, Scenarios: 1}
@@ -42,7 +42,7 @@ func (x *Explorer) Replay(ctx context.Context, found *survey.Findings, saved *Sa
 	if err != nil {
 		return verdict, err
 	}
-	if run := runs[0]; run.Result.Verdict != checker.Pass || !run.Diverged || saved.Failover {
+	if run := runs[0]; run.Result.Verdict != checker.Pass || saved.Failover {
 		return verdict, e.report(ctx, run, &verdict)
 	}
 	e.found.Walks, e.races, e.written = nil, []workloads.Scenario{asked.Scenario}, 1
@@ -56,7 +56,10 @@ func (x *Explorer) Replay(ctx context.Context, found *survey.Findings, saved *Sa
 	}
 	verdict.Inherited, verdict.NotApplicable = false, false
 	err = e.report(ctx, runs[0], &verdict)
-	verdict.Explanation = "its moves no longer apply, so every schedule of its scenario was tried in their place"
+	verdict.Explanation = "every other schedule of its scenario passes too"
+	if runs[0].Diverged {
+		verdict.Explanation = "its moves no longer apply, so every schedule of its scenario was tried in their place"
+	}
 	return verdict, err
 }
 
