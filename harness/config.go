@@ -25,6 +25,8 @@ type Config struct {
 	// Workloads are the caller's own. A strategy's workload is looked for here first, then among the built-in ones.
 	Workloads []*workloads.Workload
 	Server    Server
+	// OtherServers are compared with Server: all take turns under load, and each is explored.
+	OtherServers []Server
 	// Load is nil for exploration only, and Explore for load only.
 	Load    *Load
 	Explore *Explore
@@ -88,7 +90,7 @@ type Load struct {
 	Hazards    []history.Hazard
 	HazardRate float64
 
-	// KeepHistories saves every round, and not only those that do not pass.
+	// KeepHistories saves every round, and not only one that does not pass in each repeat.
 	KeepHistories bool
 	// CheckTimeout bounds the check of one round.
 	CheckTimeout time.Duration

@@ -34,10 +34,9 @@ func BuildVersion() string {
 
 // begin starts the result document.
 func (s *session) begin() {
-	target := s.site.Server
 	s.run = &results.Run{
 		Format: results.Format, Version: BuildVersion(), StartedAt: time.Now(), Seed: s.Seed,
-		Server:  results.Server{Name: target.Name, Version: target.Version, Private: target.Private, Primaries: target.Primaries()},
+		Server:  s.describeServer(),
 		Machine: results.Machine{OS: runtime.GOOS, Arch: runtime.GOARCH, Cores: runtime.NumCPU(), Go: runtime.Version()},
 	}
 	if processors, err := cpu.Info(); err == nil && len(processors) > 0 {
@@ -58,6 +57,11 @@ func (s *session) begin() {
 			s.run.Strategies = append(s.run.Strategies, described)
 		}
 	}
+}
+
+func (s *session) describeServer() results.Server {
+	target := s.site.Server
+	return results.Server{Name: target.Name, Version: target.Version, Private: target.Private, Primaries: target.Primaries()}
 }
 
 func describe(e *client.Candidate) results.Strategy {

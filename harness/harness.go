@@ -38,6 +38,8 @@ type session struct {
 	rehearsal bool
 	// replayed is the schedule of a replay.
 	replayed *Schedule
+	// peers are the sessions on Config.OtherServers. Their results go into this one's run.
+	peers []*session
 }
 
 // Run measures and explores the strategies. A broken claim is no error: see [results.Run.Standing].
@@ -47,25 +49,30 @@ type session struct {
 func Run(ctx context.Context, config Config) (*results.Run, error) {
 	s := &session{Config: config}
 	return s.within(ctx, func() error {
-		if s.Load != nil {
-			if err := s.awaitStart(ctx); err != nil {
-				return err
+		return s.withPeers(ctx, func() error {
+			if s.Load != nil {
+				if err := s.awaitStart(ctx); err != nil {
+					return err
+				}
 			}
-		}
-		return s.loadAndExplore(ctx)
+			return s.loadAndExplore(ctx)
+		})
 	})
 }
 
 func (s *session) loadAndExplore(ctx context.Context) error {
 	s.begin()
-	s.progress.Total = s.estimate(s.groups)
+	s.describeServers()
+	for _, each := range s.sessions() {
+		s.progress.Total += s.estimate(each.groups)
+	}
 	if s.Load != nil {
 		if err := s.measure(ctx); err != nil {
 			return err
 		}
 	}
 	if s.Explore != nil {
-		return s.explore(ctx)
+		return s.exploreEverywhere(ctx)
 	}
 	return nil
 }
@@ -213,7 +220,6 @@ func (s *session) checkpoint() error {
 }
 
 func (s *session) explore(ctx context.Context) error {
-	defer func(start time.Time) { s.run.Time.Exploring = time.Since(start) }(time.Now())
 	s.run.Bounds = &s.explorer.Bounds
 	for _, e := range slices.Concat(s.groups...) {
 		if e.Skipped != "" {
@@ -241,6 +247,9 @@ func LoadSchedule(path string) (*Schedule, error) { return explore.Load(path) }
 func Replay(ctx context.Context, config Config, schedule *Schedule) (*results.Run, error) {
 	if len(config.Strategies) != 1 || config.Strategies[0].Workload != schedule.Workload {
 		return nil, fmt.Errorf("the schedule is replayed with one strategy, of workload %s", schedule.Workload)
+	}
+	if len(config.OtherServers) > 0 {
+		return nil, errors.New("a schedule is replayed on one server")
 	}
 	s := &session{Config: config, replayed: schedule}
 	return s.within(ctx, func() error {

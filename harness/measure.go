@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/harness/internal/client"
 	"github.com/atombench/atombench/harness/internal/load"
 	"github.com/atombench/atombench/results"
@@ -26,14 +28,18 @@ func (s *session) awaitStart(ctx context.Context) error {
 }
 
 func (s *session) measure(ctx context.Context) error {
-	generator := &load.Generator{Site: s.site, Seed: s.Seed, KeepAll: s.Load.KeepHistories, CheckTimeout: s.Load.CheckTimeout}
-	if shard := s.Load.Shard; shard != nil {
-		generator.Seed ^= uint64(shard.Index) << 32
+	var generators []*load.Generator
+	for _, each := range s.sessions() {
+		generator := &load.Generator{Site: each.site, Seed: s.Seed, KeepAll: s.Load.KeepHistories, CheckTimeout: s.Load.CheckTimeout}
+		if shard := s.Load.Shard; shard != nil {
+			generator.Seed ^= uint64(shard.Index) << 32
+		}
+		generators = append(generators, generator)
 	}
-	for _, rivals := range s.groups {
-		for _, setting := range s.Load.settings(rivals[0].Workload) {
-			err := s.compete(ctx, generator.Stage(setting), rivals, setting)
-			s.run.Time.Checking = generator.Checking
+	for group, candidates := range s.groups {
+		for _, setting := range s.Load.settings(candidates[0].Workload) {
+			err := s.compete(ctx, generators, group, setting)
+			s.run.Time.Checking = lo.SumBy(generators, func(g *load.Generator) time.Duration { return g.Checking })
 			if err == nil {
 				err = s.checkpoint()
 			}
@@ -45,13 +51,20 @@ func (s *session) measure(ctx context.Context) error {
 	return nil
 }
 
-// compete runs the rivals at one setting, in short slices that take turns, so that the machine's drift hits all alike.
-func (s *session) compete(ctx context.Context, stage *load.Stage, rivals []*client.Candidate, setting results.Setting) error {
-	defer stage.Close()
+// compete runs one workload's strategies at one setting, on every server. They take turns
+// in short slices, so that the machine's drift hits all alike.
+func (s *session) compete(ctx context.Context, generators []*load.Generator, group int, setting results.Setting) error {
 	var cells []*rival
-	for _, hazard := range s.Load.injected() {
-		for _, e := range rivals {
-			cells = append(cells, &rival{Cell: stage.Cell(e, hazard, s.Load.HazardRate), strategy: e.Strategy, size: s.Load.amount(e, setting)})
+	var stages []*load.Stage
+	for i, each := range s.sessions() {
+		setting.Server = s.run.ServerAt(i)
+		stage := generators[i].Stage(setting)
+		defer stage.Close()
+		stages = append(stages, stage)
+		for _, hazard := range s.Load.injected() {
+			for _, e := range each.groups[group] {
+				cells = append(cells, &rival{Cell: stage.Cell(e, hazard, s.Load.HazardRate), strategy: e.Strategy, size: s.Load.amount(e, setting), server: i})
+			}
 		}
 	}
 	defer func() {
@@ -65,7 +78,7 @@ func (s *session) compete(ctx context.Context, stage *load.Stage, rivals []*clie
 	if len(running) == 0 {
 		return nil
 	}
-	baseline, err := calibration(stage, running[0].size, setting)
+	baseline, err := calibration(stages[0], running[0].size, setting)
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ type rival struct {
 	*load.Cell
 	strategy strategies.Strategy
 	size     load.Amount
+	server   int
 }
 
 // cycles is the most slices that a repeat is cut into.
@@ -55,7 +56,7 @@ func (l *Load) shares(rivals []*rival, setting results.Setting) []float64 {
 		return slices.Repeat([]float64{1}, len(rivals))
 	}
 	return share(lo.Map(rivals, func(r *rival, _ int) standing {
-		return standing{goodput: r.Goodput(), claims: r.strategy.Claims, out: r.Broken() || r.Ended(), own: r.strategy.Recipe != nil}
+		return standing{goodput: r.Goodput(), claims: r.strategy.Claims, out: r.Broken() || r.Ended(), own: r.strategy.Recipe != nil, server: r.server}
 	}))
 }
 
@@ -65,6 +66,7 @@ type standing struct {
 	claims  []history.Hazard
 	// out is set for one that can no longer be ranked, and own for a recipe of the user's.
 	out, own bool
+	server   int
 }
 
 // share takes time from the rivals whose place is plain, and gives it to those in a close race for a recommendation.
@@ -82,7 +84,7 @@ func share(rivals []standing) []float64 {
 	eligible := lo.Filter(rivals, func(r standing, _ int) bool { return !r.out && lo.Every(r.claims, history.Essential()) })
 	racing := lo.Map(rivals, func(r standing, _ int) bool {
 		outrun := slices.ContainsFunc(eligible, func(other standing) bool {
-			return other.goodput > near*r.goodput && lo.Every(other.claims, r.claims)
+			return other.server == r.server && other.goodput > near*r.goodput && lo.Every(other.claims, r.claims)
 		})
 		// It counts itself among those near it.
 		nearby := lo.CountBy(eligible, func(other standing) bool { return other.goodput <= near*r.goodput && r.goodput <= near*other.goodput })

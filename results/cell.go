@@ -11,6 +11,8 @@ import (
 
 // Setting is the load that a cell ran under. Cells are matched on Subject and Setting.
 type Setting struct {
+	// Server is set where the run compared several.
+	Server      string        `json:"server,omitempty"`
 	Clients     int           `json:"clients"`
 	Connections int           `json:"connections"`
 	Keys        int           `json:"keys"`

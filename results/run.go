@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/words"
@@ -26,6 +28,8 @@ type Run struct {
 	Command []string `json:"command"`
 	Seed    uint64   `json:"seed"`
 	Server  Server   `json:"server"`
+	// Servers is set where the run compared several. Server is then the first.
+	Servers []Server `json:"servers,omitempty"`
 	Machine Machine  `json:"machine"`
 	Shard   *Shard   `json:"shard,omitempty"`
 	// Merged is the number of shards that were joined into this run. Settings are then those of one shard.
@@ -123,6 +127,23 @@ func (s Server) Label() string {
 	return label
 }
 
+// ServerAt is what cells and explorations call the nth of several servers. It is empty where there is only one.
+func (r *Run) ServerAt(n int) string {
+	if len(r.Servers) == 0 {
+		return ""
+	}
+	label := r.Servers[n].Label()
+	if lo.CountBy(r.Servers, func(s Server) bool { return s.Label() == label }) > 1 {
+		return fmt.Sprintf("%s #%d", label, n+1)
+	}
+	return label
+}
+
+// ServerLabel names the run's server, or all of them.
+func (r *Run) ServerLabel() string {
+	return cmp.Or(words.List(lo.Times(len(r.Servers), r.ServerAt)), r.Server.Label())
+}
+
 // Label names the machine: "2 cores of Intel Xeon, linux/amd64".
 func (m Machine) Label() string {
 	if m.Cores == 0 {
@@ -202,8 +223,10 @@ func (s Subject) Name() string { return s.Workload + "/" + s.Strategy }
 type Exploration struct {
 	Subject
 	checker.Result
-	Scenarios int `json:"scenarios,omitempty"`
-	Schedules int `json:"schedules"`
+	// Server is the one of several on which the verdict was worst.
+	Server    string `json:"server,omitempty"`
+	Scenarios int    `json:"scenarios,omitempty"`
+	Schedules int    `json:"schedules"`
 	// Sampled means that the deepest schedules were a seeded sample, and not all that there are.
 	Sampled bool `json:"sampled,omitempty"`
 	// NotApplicable means that the hazard had nowhere to strike. The verdict is then inherited.

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -12,6 +13,9 @@ import (
 // Label words the load: "64 clients on 4 connections, 1 key, 1 ms round trip".
 func (s Setting) Label() string {
 	label := words.Plural(s.Clients, "client")
+	if s.Server != "" {
+		label = s.Server + ", " + label
+	}
 	if s.Connections > 0 && s.Connections < s.Clients {
 		label += " on " + words.Plural(s.Connections, "connection")
 	}
@@ -34,7 +38,7 @@ func (s Setting) flags() []string {
 		fmt.Sprint("--clients ", s.Clients), fmt.Sprint("--connections ", s.Connections), fmt.Sprint("--keys ", s.Keys),
 		fmt.Sprint("--rtt ", s.RTT), fmt.Sprint("--rate ", s.Rate), "--distribution " + s.Distribution, fmt.Sprint("--reads ", s.Reads),
 		fmt.Sprint("--lease ", s.Lease), fmt.Sprint("--hold ", s.Hold), fmt.Sprint("--limit ", s.Limit), fmt.Sprint("--window ", s.Window),
-		fmt.Sprint("--hazard-rate ", s.HazardRate),
+		fmt.Sprint("--hazard-rate ", s.HazardRate), cmp.Or(s.Server, "a single server"),
 	}
 }
 

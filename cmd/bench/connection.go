@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/spf13/pflag"
 
 	"github.com/atombench/atombench/harness"
@@ -27,13 +28,13 @@ const connectionFlag = "connection"
 type connectionFlags struct {
 	// prefix starts every key that a run writes.
 	prefix string
-	// binary is the program for private servers.
-	binary  string
-	cluster bool
+	// binaries are the programs for private servers, and urls the user's own servers. A run may have several of either.
+	binaries, urls []string
+	cluster        bool
 
 	allowEviction, allowUnrehearsed bool
 
-	url, host, socket      string
+	host, socket           string
 	port, database         int
 	user, password         string
 	tls, insecure          bool
@@ -46,7 +47,7 @@ func (f *connectionFlags) register(all *pflag.FlagSet) {
 	set := pflag.NewFlagSet("", pflag.ContinueOnError)
 	set.SortFlags = false
 	f.set = set
-	set.StringVarP(&f.url, "url", "u", "", "your server, as redis://[user:password@]host[:port][/db], rediss:// or unix://")
+	set.StringArrayVarP(&f.urls, "url", "u", nil, "your server's `URL`, as redis://[user:password@]host[:port][/db], rediss:// or unix://")
 	set.StringVarP(&f.host, "host", "h", "", "your server's host (with no -u, -h, -p or -s, a private server is started)")
 	set.IntVarP(&f.port, "port", "p", 0, "your server's port (6379 if only -h is given)")
 	set.StringVarP(&f.socket, "socket", "s", "", "your server's Unix socket")
@@ -60,7 +61,7 @@ func (f *connectionFlags) register(all *pflag.FlagSet) {
 	set.StringVar(&f.key, "key", "", "PEM `file` of the client certificate's private key")
 	set.StringVar(&f.sni, "sni", "", "server `name` to ask for and to verify, in place of the host")
 	set.BoolVar(&f.insecure, "insecure", false, "do not verify the server's certificate")
-	set.StringVar(&f.binary, "server-bin", "", "`program` for the private server (default redis-server or valkey-server on PATH)")
+	set.StringArrayVar(&f.binaries, "server-bin", nil, "`program` for the private server (default redis-server or valkey-server on PATH)")
 	set.StringVar(&f.prefix, "prefix", server.DefaultPrefix, "what every key that is written starts with")
 	set.BoolVar(&f.allowEviction, "allow-eviction", false, "run on your server although its own keys might be evicted")
 	set.BoolVar(&f.allowUnrehearsed, "allow-unrehearsed", false, "run a script that could loop on your server, although no private server could try it first")
@@ -75,11 +76,22 @@ func (f *connectionFlags) hide(names ...string) {
 	}
 }
 
-func (f *connectionFlags) server(address *server.Address) harness.Server {
-	return harness.Server{
-		Address: address, Binary: f.binary, Cluster: f.cluster, Prefix: f.prefix,
-		AllowEviction: f.allowEviction, AllowUnrehearsed: f.allowUnrehearsed,
+// binary is the program for the one private server, or empty for the default.
+func (f *connectionFlags) binary() string { return lo.FirstOrEmpty(f.binaries) }
+
+// servers checks the flags, and lists the servers of a run. There is at least one.
+func (f *connectionFlags) servers() (all []harness.Server, err error) {
+	for i := range max(len(f.urls), len(f.binaries), 1) {
+		address, err := f.addressAt(lo.NthOrEmpty(f.urls, i))
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, harness.Server{
+			Address: address, Binary: lo.NthOrEmpty(f.binaries, i), Cluster: f.cluster, Prefix: f.prefix,
+			AllowEviction: f.allowEviction, AllowUnrehearsed: f.allowUnrehearsed,
+		})
 	}
+	return all, nil
 }
 
 // open connects to the user's server or starts a private one. The caller closes it.
@@ -89,13 +101,21 @@ func (f *connectionFlags) open(ctx context.Context) (*server.Server, error) {
 	case err != nil:
 		return nil, err
 	case address == nil:
-		return server.Start(ctx, server.Options{Binary: f.binary, Cluster: f.cluster})
+		return server.Start(ctx, server.Options{Binary: f.binary(), Cluster: f.cluster})
 	}
 	return server.Connect(ctx, *address)
 }
 
-// address checks the flags. It returns nil if they ask for a private server.
+// address is addressAt for a command that works on one server.
 func (f *connectionFlags) address() (*server.Address, error) {
+	if len(f.urls) > 1 || len(f.binaries) > 1 {
+		return nil, fmt.Errorf("this command works on one server: give %s once", f.given("url", "server-bin"))
+	}
+	return f.addressAt(lo.FirstOrEmpty(f.urls))
+}
+
+// addressAt checks the flags, with this one of the URLs. It returns nil if they ask for a private server.
+func (f *connectionFlags) addressAt(url string) (*server.Address, error) {
 	if err := server.CheckPrefix(f.prefix); err != nil {
 		return nil, err
 	}
@@ -109,7 +129,7 @@ func (f *connectionFlags) address() (*server.Address, error) {
 	if f.given("server-bin") != "" {
 		return nil, fmt.Errorf("--server-bin is for a private server, and cannot be used with %s", named)
 	}
-	address, err := f.location()
+	address, err := f.location(url)
 	if err != nil {
 		return nil, err
 	}
@@ -140,21 +160,21 @@ func shortestName(flag *pflag.Flag) string {
 	return "--" + flag.Name
 }
 
-func (f *connectionFlags) location() (server.Address, error) {
+func (f *connectionFlags) location(url string) (server.Address, error) {
 	whole := f.given("url", "socket")
 	if other := f.given("port", "host", "socket"); whole != "" && other != "" && other != whole {
 		return server.Address{}, fmt.Errorf("%s and %s both say where the server is: give one", whole, other)
 	}
 	// An unset shell variable must not lead to whatever runs on the default port.
-	for _, name := range []string{"url", "socket", "host"} {
-		if flag := f.given(name); flag != "" && f.set.Lookup(name).Value.String() == "" {
+	for name, value := range map[string]string{"url": url, "socket": f.socket, "host": f.host} {
+		if flag := f.given(name); flag != "" && value == "" {
 			return server.Address{}, fmt.Errorf("%s is empty", flag)
 		}
 	}
 	_, _, notHostAndPort := net.SplitHostPort(f.host)
 	switch {
-	case f.url != "":
-		address, err := server.ParseURL(f.url)
+	case url != "":
+		address, err := server.ParseURL(url)
 		if err != nil {
 			return address, fmt.Errorf("-u: %w", err)
 		}

@@ -18,7 +18,7 @@ import (
 	"github.com/atombench/atombench/results"
 )
 
-// job is what run and explore share: their common flags, and the way from a config to a saved and printed run.
+// job is what run, explore and compare share: their common flags, and the way from a config to a saved and printed run.
 type job struct {
 	config     harness.Config
 	selection  selectionFlags
@@ -27,21 +27,28 @@ type job struct {
 	hazards    []string
 	out        string
 	strict     bool
+	noExplore  bool
+	// saved is set once the run is in its folder.
+	saved bool
 	// args is the command line, for the record.
 	args []string
 }
 
 func newJob(cmd *cobra.Command, args []string, hazardUsage string) *job {
 	j := &job{config: harness.NewConfig(), args: args}
+	j.selection.register(cmd)
+	j.format = addFormatFlag(cmd)
+	j.addFirstFlags(cmd, hazardUsage)
+	return j
+}
+
+func (j *job) addFirstFlags(cmd *cobra.Command, hazardUsage string) {
 	set := cmd.Flags()
 	set.SortFlags = false
-	j.selection.register(cmd)
 	set.StringSliceVar(&j.hazards, "hazard", nil, hazardUsage)
 	complete(cmd, "hazard", history.HazardNames())
 	set.BoolVar(&j.strict, "strict", false, "exit with 1 for a caveat too, such as a key that never expires")
-	j.format = addFormatFlag(cmd)
 	set.StringVar(&j.out, "out", "", "new or empty `folder` to save the run in (default a new one under runs/)")
-	return j
 }
 
 // addLastFlags registers the flags that fewer users need, so that help lists them last.
@@ -76,17 +83,34 @@ func (j *job) command(cmd *cobra.Command) []string {
 	return args
 }
 
-// execute does the work, and saves and prints whatever finished, also after an error or an interrupt.
-func (j *job) execute(cmd *cobra.Command, work func(context.Context, harness.Config) (*results.Run, error)) error {
-	address, err := j.connection.address()
-	if err = cmp.Or(err, j.config.Validate()); err != nil {
+// work is harness.Run, or the like.
+type work func(context.Context, harness.Config) (*results.Run, error)
+
+// execute does the work, and prints whatever finished, also after an error or an interrupt.
+func (j *job) execute(cmd *cobra.Command, do work) error {
+	run, dir, err := j.perform(cmd, do)
+	if run == nil {
 		return err
 	}
-	j.config.Server = j.connection.server(address)
+	// A run that cannot be saved is still printed, so that nothing is lost.
+	err = cmp.Or(err, j.format.render(cmd.OutOrStdout(), run, dir))
+	if j.saved && j.format.name != "table" {
+		fmt.Fprintln(cmd.ErrOrStderr(), "Saved in", dir)
+	}
+	return cmp.Or(err, statusOf(run))
+}
+
+// perform does the work, and saves whatever finished in dir. The run is nil if nothing was started.
+func (j *job) perform(cmd *cobra.Command, do work) (run *results.Run, dir string, err error) {
+	servers, err := j.connection.servers()
+	if err = cmp.Or(err, j.config.Validate()); err != nil {
+		return nil, "", err
+	}
+	j.config.Server, j.config.OtherServers = servers[0], servers[1:]
 	j.config.OwnsProcess = true
-	dir, err := folder.Create(j.out)
+	dir, err = folder.Create(j.out)
 	if err != nil {
-		return err
+		return nil, "", err
 	}
 	defer folder.Release(dir)
 	bar := newProgress(cmd.ErrOrStderr())
@@ -97,17 +121,14 @@ func (j *job) execute(cmd *cobra.Command, work func(context.Context, harness.Con
 		analysis.Conclude(run)
 		return run.Save(dir)
 	}
-	run, err := work(cmd.Context(), j.config)
+	run, err = do(cmd.Context(), j.config)
 	bar.clear()
 	if run == nil {
-		return err
+		return nil, "", err
 	}
 	run.Command, run.Strict = j.command(cmd), j.strict
 	nameFlags(run)
 	saveErr := saveRun(dir, run)
-	// A run that cannot be saved is still printed, so that nothing is lost.
-	if err = cmp.Or(err, saveErr, j.format.render(cmd.OutOrStdout(), run, dir)); saveErr == nil && j.format.name != "table" {
-		fmt.Fprintln(cmd.ErrOrStderr(), "Saved in", dir)
-	}
-	return cmp.Or(err, statusOf(run))
+	j.saved = saveErr == nil
+	return run, dir, cmp.Or(err, saveErr)
 }

@@ -54,7 +54,7 @@ Exits 3 if a probe got replies that it cannot interpret, or all were skipped.`,
 				return err
 			}
 			defer srv.Close()
-			target := probe.Target{Server: srv, Prefix: connection.prefix, Binary: connection.binary, AllowEviction: connection.allowEviction}
+			target := probe.Target{Server: srv, Prefix: connection.prefix, Binary: connection.binary(), AllowEviction: connection.allowEviction}
 			report, err := probe.Run(cmd.Context(), target, probes)
 			if len(report.Findings) > 0 {
 				err = cmp.Or(err, write(report, cmd.OutOrStdout()))

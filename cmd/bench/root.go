@@ -45,7 +45,7 @@ With no command it does "bench run". With no address it starts a private server.
 		newListCommand(),
 		newInitCommand(),
 		newReportCommand(),
-		newCompareCommand(),
+		newCompareCommand(args),
 		newMergeCommand(),
 		newCleanCommand(),
 		newProbeCommand(),

@@ -22,7 +22,8 @@ func newRunCommand(args []string) *cobra.Command {
 		Long: `Drives each strategy from many clients, checks every operation that it timed,
 explores each under hazards, and recommends one for each workload.
 
---clients, --keys, --rtt and --rate each take a comma list, which makes a sweep.`,
+--clients, --keys, --rtt and --rate each take a comma list, which makes a sweep.
+--server-bin or -u may be repeated, to compare servers in one run.`,
 		Example: `  bench run
   bench run --workload counter --strategy watch,lua --clients 1,16,64 --rtt 0,1ms
   bench run --workload lock --hazard crash,expiry
@@ -35,7 +36,30 @@ explores each under hazards, and recommends one for each workload.
 
 // addRun makes cmd the main job.
 func addRun(cmd *cobra.Command, args []string) {
-	j := newJob(cmd, args, "also inject these `hazards` under load, a cell for each; failover is explored instead")
+	j := newJob(cmd, args, injectUsage)
+	j.addLoadFlags(cmd)
+	set, load := cmd.Flags(), j.config.Load
+	set.Func("shard", "be load generator `I/N`, counted from 0, on keys of its own", func(text string) (err error) {
+		load.Shard, err = parseShard(text)
+		return err
+	})
+	set.TimeVar(&load.StartAt, "start-at", time.Time{}, []string{time.RFC3339}, "start the load at this `time`, such as 2030-01-02T15:04:05Z")
+	j.addLastFlags(cmd)
+
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if err := j.readLoadFlags(cmd); err != nil {
+			return err
+		}
+		if j.config.Strategies, err = j.selection.choose(false); err != nil {
+			return err
+		}
+		return j.execute(cmd, harness.Run)
+	}
+}
+
+const injectUsage = "also inject each of these `hazards` under load; failover is explored instead"
+
+func (j *job) addLoadFlags(cmd *cobra.Command) {
 	set, load := cmd.Flags(), j.config.Load
 	set.IntSliceVarP(&load.Clients, "clients", "c", load.Clients, "how many clients work at once")
 	set.IntSliceVar(&load.Keys, "keys", load.Keys, "how many keys are contended at a time")
@@ -49,41 +73,34 @@ func addRun(cmd *cobra.Command, args []string) {
 	set.Int64Var(&load.Limit, "limit", load.Limit, "hits that a limiter admits in a window")
 	set.DurationVar(&load.Window, "window", load.Window, "a limiter's window")
 	set.IntVarP(&load.Requests, "requests", "n", 0, "operations in one repeat, all clients together")
-	set.DurationVar(&load.Duration, "duration", 0, "length of one repeat (default 125ms, or more where the setting needs it)")
-	set.IntVar(&load.Repeat, "repeat", load.Repeat, "how many repeats each cell gets")
-	set.DurationVar(&load.Warmup, "warmup", load.Warmup, "untimed load before a cell's first repeat")
+	set.DurationVar(&load.Duration, "duration", 0, "length of one repeat (default about 125ms: more in a close race or where the setting needs it)")
+	set.IntVar(&load.Repeat, "repeat", load.Repeat, "how many repeats each strategy gets at each setting")
+	set.DurationVar(&load.Warmup, "warmup", load.Warmup, "untimed load before a strategy's first repeat")
 	set.Float64Var(&load.HazardRate, "hazard-rate", load.HazardRate, "share of round trips that an injected hazard strikes")
-	noExplore := set.Bool("no-explore", false, "load only")
-	set.BoolVar(&load.KeepHistories, "keep-histories", false, "save the history of every round, not only of those that do not pass")
+	set.BoolVar(&j.noExplore, "no-explore", false, "load only")
+	set.BoolVar(&load.KeepHistories, "keep-histories", false, "save the history of every round, not only of a failing one in each repeat")
 	set.DurationVar(&load.CheckTimeout, "check-timeout", load.CheckTimeout, "how long the check of one round may take before it is undecided")
-	set.Func("shard", "be load generator `I/N`, counted from 0, on keys of its own", func(text string) (err error) {
-		load.Shard, err = parseShard(text)
-		return err
-	})
-	set.TimeVar(&load.StartAt, "start-at", time.Time{}, []string{time.RFC3339}, "start the load at this `time`, such as 2030-01-02T15:04:05Z")
-	j.addLastFlags(cmd)
+}
 
-	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
-		// To the harness 0 means the default, which nobody who types it wants.
-		for _, name := range []string{"requests", "duration", "connections", "lease"} {
-			if flag := set.Lookup(name); flag.Changed && flag.Value.String() == flag.DefValue {
-				return fmt.Errorf("--%s must be more than 0", name)
-			}
+// readLoadFlags completes the config from the flags that are not stored in it as they are.
+func (j *job) readLoadFlags(cmd *cobra.Command) error {
+	// To the harness 0 means the default, which nobody who types it wants.
+	for _, name := range []string{"requests", "duration", "connections", "lease"} {
+		if flag := cmd.Flags().Lookup(name); flag.Changed && flag.Value.String() == flag.DefValue {
+			return fmt.Errorf("--%s must be more than 0", name)
 		}
-		load.Hazards, load.Distribution = j.chosenHazards(), strings.ToLower(load.Distribution)
-		switch failover := slices.Contains(load.Hazards, history.Failover); {
-		case *noExplore && failover:
-			return errors.New("--hazard failover is explored, not injected, so it cannot be used with --no-explore")
-		case *noExplore:
-			j.config.Explore = nil
-		case failover:
-			j.config.Explore.Hazards = history.Hazards()
-		}
-		if j.config.Strategies, err = j.selection.choose(false); err != nil {
-			return err
-		}
-		return j.execute(cmd, harness.Run)
 	}
+	load := j.config.Load
+	load.Hazards, load.Distribution = j.chosenHazards(), strings.ToLower(load.Distribution)
+	switch failover := slices.Contains(load.Hazards, history.Failover); {
+	case j.noExplore && failover:
+		return errors.New("--hazard failover is explored, not injected, so it cannot be used with --no-explore")
+	case j.noExplore:
+		j.config.Explore = nil
+	case failover:
+		j.config.Explore.Hazards = history.Hazards()
+	}
+	return nil
 }
 
 func parseShard(text string) (*results.Shard, error) {

@@ -1,8 +1,8 @@
 # Fails a pull request that makes a Redis recipe wrong, or slower.
 #
-# Copy this file to .github/workflows/, and set the four values under env. It
-# runs the recipe from the base branch and from the pull request on one runner,
-# so there is no baseline to store.
+# Copy this file to .github/workflows/, and set the two values under env. The
+# recipes of the base branch and of the pull request take turns in one run, so
+# there is no baseline to store.
 name: atombench
 
 on:
@@ -14,10 +14,7 @@ permissions:
 env:
   # Your public copy of atombench, as owner/name. A repository variable would be empty in a fork's pull request.
   ATOMBENCH_REPOSITORY: your-name/atombench
-  # Your recipe, and the workload and name that it declares.
   RECIPE: redis/lock.yaml
-  WORKLOAD: lock
-  STRATEGY: my-lock
 
 jobs:
   gate:
@@ -49,21 +46,15 @@ jobs:
           sudo apt-get update
           sudo apt-get install --yes redis-server
 
-      - name: Run the base branch's recipe
+      - name: Hold the pull request's recipe to its claims
+        run: bench explore --recipe "new/$RECIPE" --out runs/claims --format markdown | tee -a "$GITHUB_STEP_SUMMARY"
+
+      - name: Compare it with the base branch's
         run: |
+          # The pull request that adds the recipe has nothing to be compared with.
           if [ -f "old/$RECIPE" ]; then
-            # A base that breaks its claims (status 1) must not block the change that mends it.
-            bench run --recipe "old/$RECIPE" --workload "$WORKLOAD" --strategy "$STRATEGY" --repeat 16 --out runs/old || [ $? -eq 1 ]
+            bench compare "old/$RECIPE" "new/$RECIPE" --out runs/compare --format markdown | tee -a "$GITHUB_STEP_SUMMARY"
           fi
-
-      - name: Run the pull request's recipe
-        run: |
-          bench run --recipe "new/$RECIPE" --workload "$WORKLOAD" --strategy "$STRATEGY" --repeat 16 --out runs/new \
-            --format markdown | tee -a "$GITHUB_STEP_SUMMARY"
-
-      - name: Compare them
-        if: hashFiles('runs/old/result.json') != ''
-        run: bench compare runs/old runs/new --max-slowdown 20% --format markdown | tee -a "$GITHUB_STEP_SUMMARY"
 
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}

@@ -64,7 +64,7 @@ func (a *Analysis) Safety(strategy string) *Safety {
 // Swept lists the axes along which the groups differ.
 func (a *Analysis) Swept() []Axis {
 	return slices.DeleteFunc(Axes(), func(axis Axis) bool {
-		return !slices.ContainsFunc(a.Groups, func(g *Group) bool { return axis.Of(g.Setting) != axis.Of(a.Groups[0].Setting) })
+		return !slices.ContainsFunc(a.Groups, func(g *Group) bool { return axis.differs(g.Setting, a.Groups[0].Setting) })
 	})
 }
 

@@ -21,10 +21,12 @@ const (
 	Keys    Axis = "keys"
 	RTT     Axis = "round trip"
 	Rate    Axis = "rate"
+	// Server has names for places, so Of and Label do not apply to it.
+	Server Axis = "server"
 )
 
 // Axes lists every axis.
-func Axes() []Axis { return []Axis{Clients, Keys, RTT, Rate} }
+func Axes() []Axis { return []Axis{Server, Clients, Keys, RTT, Rate} }
 
 // Of is a setting's place on the axis. A round trip is in nanoseconds.
 func (a Axis) Of(s results.Setting) int64 {
@@ -56,15 +58,29 @@ func (a Axis) Label(value int64) string {
 	return words.Count(value) + " visits/s"
 }
 
+func (a Axis) place(s results.Setting) string {
+	if a == Server {
+		return s.Server
+	}
+	return a.Label(a.Of(s))
+}
+
+func (a Axis) differs(s, t results.Setting) bool {
+	if a == Server {
+		return s.Server != t.Server
+	}
+	return a.Of(s) != a.Of(t)
+}
+
 // Along words the group's place on some axes: "64 clients, 1 key".
 func (g *Group) Along(axes []Axis) string {
-	return strings.Join(lo.Map(axes, func(axis Axis, _ int) string { return axis.Label(axis.Of(g.Setting)) }), ", ")
+	return strings.Join(lo.Map(axes, func(axis Axis, _ int) string { return axis.place(g.Setting) }), ", ")
 }
 
 // Point keeps what rivals have in common. The rest can be fitted to a
 // strategy, as a lease is rounded for one that counts in seconds.
 func Point(s results.Setting) results.Setting {
-	return results.Setting{Clients: s.Clients, Connections: s.Connections, Keys: s.Keys, RTT: s.RTT, Rate: s.Rate}
+	return results.Setting{Server: s.Server, Clients: s.Clients, Connections: s.Connections, Keys: s.Keys, RTT: s.RTT, Rate: s.Rate}
 }
 
 // longLease is too long to run out in a strategy that locks only for the length of an operation.

@@ -125,7 +125,7 @@ func (p Part) matches(other Part) error {
 	case p.Version != other.Version:
 		return fmt.Errorf("they were made by atombench %s and %s", p.Version, other.Version)
 	case p.Server != other.Server:
-		return fmt.Errorf("they ran on different servers (%s and %s)", p.Server.Label(), other.Server.Label())
+		return fmt.Errorf("they ran on different servers (%s and %s)", p.ServerLabel(), other.ServerLabel())
 	}
 	for _, pair := range [][2]Part{{p, other}, {other, p}} {
 		if err := pair[0].within(pair[1]); err != nil {

@@ -21,7 +21,7 @@ func Race(random *rand.Rand, noise float64, speeds map[string]float64) (cells []
 			Subject: results.Subject{Workload: "counter", Strategy: name, Hazard: history.Contention},
 			Setting: results.Setting{Clients: 64, Connections: 64, Keys: 1},
 			Result:  checker.Result{Verdict: checker.Pass},
-			Counts:  results.Counts{Ops: 1000, CheckedOps: 1000, Successes: 1000, RoundTrips: 1000, ServerCommands: 2000},
+			Counts:  results.Counts{Ops: 1000, CheckedOps: 1000, Successes: 1000, RoundTrips: 1000, ServerCommands: 2000, ServerCPU: 10 * time.Millisecond},
 			Repeats: make([]results.Repeat, repeats),
 		})
 	}

@@ -47,13 +47,20 @@ type drawing interface {
 // drawn in detail, and the scaling curves cover the rest.
 func Of(a *analysis.Analysis, palette Palette) ([]Chart, error) {
 	var all []Chart
+	var drawn []*analysis.Group
 	for _, group := range detailed(a) {
 		c := comparison{a, group, palette}
 		latency, err := c.latency()
 		if err != nil {
 			return nil, err
 		}
-		all = append(append(all, c.goodput()), latency...)
+		switch servers := a.AcrossServers(group); {
+		case len(servers) == 1:
+			all = append(all, c.goodput())
+		case !slices.Contains(drawn, group):
+			all, drawn = append(all, c.goodputByServer(servers)), append(drawn, servers...)
+		}
+		all = append(all, latency...)
 	}
 	return append(all, scaling(a, palette)...), nil
 }

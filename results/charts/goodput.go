@@ -1,6 +1,10 @@
 package charts
 
 import (
+	"slices"
+	"strings"
+
+	"github.com/samber/lo"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -9,8 +13,29 @@ import (
 )
 
 func (c comparison) goodput() Chart {
+	key, bars := c.bars(c.group.Entries)
+	return c.chart(Goodput, "goodput", key, bars)
+}
+
+// goodputByServer has a block for each strategy, with a bar for each server.
+func (c comparison) goodputByServer(groups analysis.Servers) Chart {
+	entries := lo.Filter(groups.Entries(), func(e *analysis.Entry, _ int) bool { return e.Measured() })
+	key, bars := c.bars(entries)
+	bars.byServer = true
+	bars.blocks = lo.Map(lo.PartitionBy(entries, func(e *analysis.Entry) string { return e.Strategy }), func(same []*analysis.Entry, _ int) block {
+		return block{heading: same[0].Strategy + ": " + standing(same[0]), contender: same[0].Contender, entries: same}
+	})
+	slices.SortStableFunc(bars.blocks, func(a, b block) int { return a.order() - b.order() })
+	chart := c.chart(Goodput, "goodput by server", key, bars)
+	chart.Caption = groups.Load() + ". " + strings.Replace(key, "the winner and", "each server's winner and", 1)
+	chart.name = strings.Replace(chart.name, c.group.Setting.Server, "by server", 1)
+	return chart
+}
+
+// bars draws the entries' goodput. key says how to read it.
+func (c comparison) bars(entries []*analysis.Entry) (key string, drawing rows) {
 	key, top := "Bars are from one repeat, so they have no interval.", 0.0
-	for _, e := range c.group.Entries {
+	for _, e := range entries {
 		_, high := interval(e)
 		top = max(top, high)
 		if e.GoodputInterval != nil {
@@ -28,14 +53,14 @@ func (c comparison) goodput() Chart {
 	}
 	x := linearAxis(top, compact)
 	x.label = c.analysis.Workload.Unit + " a second"
-	return c.chart(Goodput, "goodput", key, rows{
-		blocks:    blocks(c.group.Entries),
+	return key, rows{
+		blocks:    blocks(entries),
 		axis:      x,
 		rowHeight: 24,
 		winners:   c.group.RepeatsNeeded == 0,
 		figure:    func(e *analysis.Entry) string { return words.Number(e.Goodput) },
 		mark:      c.drawBar,
-	})
+	}
 }
 
 func (c comparison) drawBar(f frame, e *analysis.Entry, bottom, top vg.Length) {

@@ -23,10 +23,19 @@ type rows struct {
 	rowHeight vg.Length
 	// winners sets the front of the group in bold.
 	winners bool
+	// byServer labels the rows with their servers, in place of their strategies.
+	byServer bool
 	// figure is written at the right of a row.
 	figure func(*analysis.Entry) string
 	// mark draws an entry between two heights of the frame.
 	mark func(f frame, e *analysis.Entry, bottom, top vg.Length)
+}
+
+func (r rows) label(e *analysis.Entry) string {
+	if r.byServer {
+		return e.Server
+	}
+	return e.Strategy
 }
 
 func (r rows) height(Width) vg.Length {
@@ -41,7 +50,7 @@ func (r rows) draw(c draw.Canvas) {
 	var names, figures vg.Length
 	for _, b := range r.blocks {
 		for _, e := range b.entries {
-			names = max(names, textWidth(words.Printable(e.Strategy), bold(ink)))
+			names = max(names, textWidth(words.Printable(r.label(e)), bold(ink)))
 			figures = max(figures, textWidth(r.figure(e), bold(ink)))
 		}
 	}
@@ -57,7 +66,7 @@ func (r rows) draw(c draw.Canvas) {
 			if r.winners && e.Front {
 				style = bold(ink)
 			}
-			write(c, style, c.Min.X, middle, fit(e.Strategy, style, names))
+			write(c, style, c.Min.X, middle, fit(r.label(e), style, names))
 			write(c, style, c.Max.X-textWidth(r.figure(e), style), middle, r.figure(e))
 			r.mark(f, e, y-r.rowHeight, y)
 			y -= r.rowHeight

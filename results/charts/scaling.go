@@ -30,7 +30,7 @@ type sweep struct {
 func scaling(a *analysis.Analysis, palette Palette) []Chart {
 	var byAxis [][]sweep
 	for _, axis := range a.Swept() {
-		if along := sweeps(a, axis); len(along) > 0 {
+		if along := sweeps(a, axis); len(along) > 0 && axis != analysis.Server {
 			byAxis = append(byAxis, along)
 		}
 	}

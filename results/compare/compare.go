@@ -35,6 +35,8 @@ const (
 	KindGoodput    Kind = "goodput"
 	KindP99        Kind = "p99"
 	KindCaveat     Kind = "caveat"
+	KindServerCPU  Kind = "server-cpu"
+	KindCommands   Kind = "commands"
 )
 
 // Finding is one regression.
@@ -51,8 +53,11 @@ type Finding struct {
 
 // Report is the comparison of two runs.
 type Report struct {
-	Verdict     Verdict   `json:"verdict"`
-	MaxSlowdown float64   `json:"max_slowdown"`
+	Verdict     Verdict `json:"verdict"`
+	MaxSlowdown float64 `json:"max_slowdown"`
+	// Paired means that the two took turns in one run. Only then is server CPU judged, by MaxCPU.
+	Paired      bool      `json:"paired,omitempty"`
+	MaxCPU      float64   `json:"max_cpu,omitempty"`
 	Regressions []Finding `json:"regressions"`
 	// Undecided says what could not be judged, and Notes what a reader should know besides.
 	Undecided []string `json:"undecided"`
@@ -84,19 +89,27 @@ type comparison struct {
 func Runs(before, after *results.Run, maxSlowdown float64) (*Report, error) {
 	before, bareBefore := withTrafficOf(before, after)
 	after, bareAfter := withTrafficOf(after, before)
-	if err := compatible(before, after); err != nil {
-		return nil, fmt.Errorf("the runs cannot be compared: %w", err)
-	}
-	c := comparison{
-		Report: Report{MaxSlowdown: maxSlowdown, Regressions: []Finding{}, Undecided: []string{}, Notes: []string{}, Cells: []Cell{}},
-		before: before, after: after,
-	}
+	c := newComparison(before, after, maxSlowdown)
 	if bare := bareBefore + bareAfter; bare > 0 {
 		c.note("One run records no distribution or other traffic for %s, so it was taken to be the other's.", words.Plural(bare, "cell"))
 	}
+	return c.judgeAll()
+}
+
+func newComparison(before, after *results.Run, maxSlowdown float64) *comparison {
+	return &comparison{
+		Report: Report{MaxSlowdown: maxSlowdown, Regressions: []Finding{}, Undecided: []string{}, Notes: []string{}, Cells: []Cell{}},
+		before: before, after: after,
+	}
+}
+
+func (c *comparison) judgeAll() (*Report, error) {
+	if err := compatible(c.before, c.after); err != nil {
+		return nil, fmt.Errorf("the runs cannot be compared: %w", err)
+	}
 	c.noteCircumstances()
-	c.noteContradictions("old", before)
-	c.noteContradictions("new", after)
+	c.noteContradictions("old", c.before)
+	c.noteContradictions("new", c.after)
 	c.judgeSpeeds(c.judgeVerdicts())
 	c.judgeTerms()
 	c.gatherEvidence()
@@ -121,7 +134,7 @@ func compatible(before, after *results.Run) error {
 	case max(before.Merged, 1) != max(after.Merged, 1):
 		return fmt.Errorf("the old one has the load of %s, the new one of %d", words.Plural(max(before.Merged, 1), "generator"), max(after.Merged, 1))
 	case before.Server.Primaries != after.Server.Primaries:
-		return fmt.Errorf("the old one ran on %s, the new one on %s", before.Server.Label(), after.Server.Label())
+		return fmt.Errorf("the old one ran on %s, the new one on %s", before.ServerLabel(), after.ServerLabel())
 	}
 	// Cells at other settings have not vanished, unless some at the same settings show that the runs are alike.
 	var difference string
@@ -145,7 +158,7 @@ func workloads(run *results.Run) []string {
 }
 
 func (c *comparison) noteCircumstances() {
-	if was, is := c.before.Server.Label(), c.after.Server.Label(); was != is && c.before.Server.Name != "" && c.after.Server.Name != "" {
+	if was, is := c.before.ServerLabel(), c.after.ServerLabel(); was != is && c.before.Server.Name != "" && c.after.Server.Name != "" {
 		c.note("The servers differ, and any change may be theirs: %s, then %s.", was, is)
 	}
 	if was, is := c.before.Machine.Label(), c.after.Machine.Label(); was != is && c.before.Machine.Cores > 0 && c.after.Machine.Cores > 0 {
@@ -168,6 +181,8 @@ func (c *comparison) noteCircumstances() {
 func (c *comparison) note(format string, args ...any) {
 	c.Notes = append(c.Notes, fmt.Sprintf(format, args...))
 }
+
+func (c *comparison) noteOnce(sentence string) { c.Notes = lo.Union(c.Notes, []string{sentence}) }
 
 func (c *comparison) undecided(format string, args ...any) {
 	c.Undecided = append(c.Undecided, fmt.Sprintf(format, args...))

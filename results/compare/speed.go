@@ -16,12 +16,15 @@ const falseAlarms = 0.05
 type Cell struct {
 	results.Subject
 	results.Setting
-	// Verdict is about goodput and p99 only.
-	Verdict       Verdict `json:"verdict"`
-	Goodput       Change  `json:"goodput"`
-	P99           Change  `json:"p99_ns"`
-	OldRoundTrips float64 `json:"old_round_trips_per_op"`
-	NewRoundTrips float64 `json:"new_round_trips_per_op"`
+	// Verdict is about the changes below, and not the round trips.
+	Verdict Verdict `json:"verdict"`
+	Goodput Change  `json:"goodput"`
+	P99     Change  `json:"p99_ns"`
+	// ServerCPU and ServerCommands are per operation. They are set only in a paired comparison.
+	ServerCPU      *Change `json:"server_cpu_per_op_ns,omitempty"`
+	ServerCommands *Change `json:"server_commands_per_op,omitempty"`
+	OldRoundTrips  float64 `json:"old_round_trips_per_op"`
+	NewRoundTrips  float64 `json:"new_round_trips_per_op"`
 }
 
 // Change is one measure in both runs.
@@ -33,6 +36,8 @@ type Change struct {
 	Adjusted float64 `json:"adjusted,omitempty"`
 	// Slowdown is how much longer the same work takes, after allowing for the machine: 1 is twice as long.
 	Slowdown float64 `json:"slowdown"`
+	// Noise is how far off that may be. It is set only in a paired comparison.
+	Noise float64 `json:"noise,omitempty"`
 	// P is the chance that noise alone moves the measure this far in this direction.
 	P           float64 `json:"p"`
 	Significant bool    `json:"significant"`
@@ -42,6 +47,10 @@ type Change struct {
 func (c *comparison) judgeSpeeds(pairs []pair) {
 	pairs = slices.DeleteFunc(pairs, func(p pair) bool { return !p.before.Measured() || !p.after.Measured() })
 	if len(pairs) == 0 {
+		return
+	}
+	if c.Paired {
+		c.judgePairedSpeeds(pairs)
 		return
 	}
 	tests := 2 * len(pairs)
@@ -98,7 +107,11 @@ func (p pair) unjudged() Cell {
 func (c *comparison) judgeSpeed(p pair, cell *Cell) {
 	cell.Verdict = Pass
 	c.test(p, &cell.Goodput, timePerSuccess, p.goodputLeeway())
-	c.test(p, &cell.P99, tailLatency, p.tailLeeway())
+	if p.before.Retries > 0 && len(p.before.Repeats[0].Slices) == 0 && len(p.after.Repeats[0].Slices) > 0 && p.after.Duration > 0 {
+		c.note("%s: p99 was not compared, because the old run's method cut long waits off. Make the old run again.", p.place())
+	} else {
+		c.test(p, &cell.P99, tailLatency, p.tailLeeway())
+	}
 	cell.Goodput.Adjusted, cell.P99.Adjusted = cell.Goodput.Old/(1+cell.Goodput.Slowdown), cell.P99.Old*(1+cell.P99.Slowdown)
 	if cell.Goodput.Regressed {
 		cell.Verdict = Regression

@@ -50,7 +50,7 @@ func (r *Report) answer(doc layout.Document) {
 	}
 	doc.List(append(sentences, r.Undecided...))
 	judged := slices.DeleteFunc(slices.Clone(r.Cells), func(c Cell) bool { return c.Verdict == Undecided })
-	doc.Paragraph(fmt.Sprintf("Compared %s, and the speed of %s that passed in both runs.", words.Plural(r.Verdicts, "verdict"), words.Plural(len(judged), "cell")))
+	doc.Paragraph(fmt.Sprintf("Compared %s, and the speed of %s that passed on both sides.", words.Plural(r.Verdicts, "verdict"), words.Plural(len(judged), "load")))
 }
 
 func (r *Report) evidence(doc layout.Document) {
@@ -71,6 +71,10 @@ func (r *Report) speeds(doc layout.Document) {
 		return
 	}
 	doc.Heading(2, "Speed")
+	if r.Paired {
+		r.pairedSpeeds(doc)
+		return
+	}
 	for _, cells := range lo.PartitionBy(r.Cells, Cell.caption) {
 		doc.Heading(3, cells[0].caption())
 		doc.Table(layout.Table{Rows: lo.Map(cells, func(c Cell, _ int) []layout.Cell { return c.row() }), Columns: slices.Concat(
@@ -86,6 +90,36 @@ func (r *Report) speeds(doc layout.Document) {
 	doc.Paragraph(legend)
 }
 
+func (r *Report) pairedSpeeds(doc layout.Document) {
+	for _, c := range r.Cells {
+		doc.Heading(3, c.Name()+": "+c.caption())
+		table := layout.Table{Columns: slices.Concat(
+			layout.Columns(layout.Words, "measure"), layout.Columns(layout.Figures, "old", "new", "worse by", "±"), layout.Columns(layout.Words, "verdict"))}
+		add := func(name string, change *Change, format func(float64) string) {
+			if change != nil {
+				row := layout.Cells(name, format(change.Old), format(change.New), fmt.Sprintf("%+.1f%%", 100*change.Slowdown), fmt.Sprintf("%.1f%%", 100*change.Noise))
+				verdict := lo.Ternary(c.Verdict == Undecided, Undecided, Pass)
+				table.Rows = append(table.Rows, append(row, lo.Ternary(change.Regressed, layout.Cell{Text: "worse", Tone: layout.Bad}, verdictCells[verdict])))
+			}
+		}
+		add("goodput a second", &c.Goodput, words.Number)
+		add("p99", &c.P99, nanoseconds)
+		add("server CPU", c.ServerCPU, nanoseconds)
+		add("commands", c.ServerCommands, twoPlaces)
+		table.Rows = append(table.Rows, layout.Cells("round trips", twoPlaces(c.OldRoundTrips), twoPlaces(c.NewRoundTrips), "", "", ""))
+		doc.Table(table)
+	}
+	doc.Paragraph(fmt.Sprintf("The two took turns, and \"worse by\" compares slices of load that ran side by side. Server CPU, commands and round trips are per operation, "+
+		"and commands include those inside scripts. A significant change fails the gate from %s for goodput and p99, %s for server CPU and %s for commands.",
+		words.Percent(r.MaxSlowdown), words.Percent(r.MaxCPU), words.Percent(branchAllowance)))
+}
+
+var verdictCells = map[Verdict]layout.Cell{
+	Pass:       {Text: "ok", Tone: layout.Good},
+	Regression: {Text: "slower", Tone: layout.Bad},
+	Undecided:  {Text: "undecided", Tone: layout.Doubtful},
+}
+
 func (c Cell) caption() string {
 	if c.Hazard == history.Contention {
 		return c.Label()
@@ -94,18 +128,13 @@ func (c Cell) caption() string {
 }
 
 func (c Cell) row() []layout.Cell {
-	trips := fmt.Sprintf("%.2f", c.NewRoundTrips)
-	if was := fmt.Sprintf("%.2f", c.OldRoundTrips); was != trips {
+	trips := twoPlaces(c.NewRoundTrips)
+	if was := twoPlaces(c.OldRoundTrips); was != trips {
 		trips = was + "→" + trips
 	}
-	verdict := map[Verdict]layout.Cell{
-		Pass:       {Text: "ok", Tone: layout.Good},
-		Regression: {Text: "slower", Tone: layout.Bad},
-		Undecided:  {Text: "undecided", Tone: layout.Doubtful},
-	}[c.Verdict]
 	return append(layout.Cells(c.Name(),
 		words.Number(c.Goodput.Old), words.Number(c.Goodput.New), lo.Ternary(c.Goodput.Adjusted > 0, words.Number(c.Goodput.Adjusted), ""), c.label(c.Goodput),
-		nanoseconds(c.P99.Old), nanoseconds(c.P99.New), nanoseconds(c.P99.Adjusted), c.label(c.P99), trips), verdict)
+		nanoseconds(c.P99.Old), nanoseconds(c.P99.New), nanoseconds(c.P99.Adjusted), c.label(c.P99), trips), verdictCells[c.Verdict])
 }
 
 func (c Cell) label(change Change) string {

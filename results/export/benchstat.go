@@ -21,7 +21,7 @@ func WriteBenchstat(w io.Writer, run *results.Run) error {
 		}
 	}
 	var config []benchfmt.Config
-	for _, f := range []field{{"goos", run.Machine.OS}, {"goarch", run.Machine.Arch}, {"cpu", run.Machine.CPU}, {"server", run.Server.Label()}} {
+	for _, f := range []field{{"goos", run.Machine.OS}, {"goarch", run.Machine.Arch}, {"cpu", run.Machine.CPU}, {"server", run.ServerLabel()}} {
 		config = append(config, benchfmt.Config{Key: f.name, Value: []byte(words.Printable(f.value)), File: true})
 	}
 	for i := range run.Cells {
@@ -51,8 +51,12 @@ var notNameSafe = regexp.MustCompile(`[^A-Za-z0-9._-]`)
 
 // cellName tells a run's cells apart in one word, which both benchstat and HdrHistogram's tags accept.
 func cellName(c *results.Cell) string {
-	return fmt.Sprintf("%s/strategy=%s/hazard=%s/clients=%d/keys=%d/rtt=%dus/rate=%d",
+	name := fmt.Sprintf("%s/strategy=%s/hazard=%s/clients=%d/keys=%d/rtt=%dus/rate=%d",
 		nameSafe(c.Workload), nameSafe(c.Strategy), nameSafe(string(c.Hazard)), c.Clients, c.Keys, c.RTT.Microseconds(), c.Rate)
+	if c.Server != "" {
+		name += "/server=" + nameSafe(strings.ReplaceAll(c.Server, " ", "-"))
+	}
+	return name
 }
 
 // nameSafe escapes as URLs do, so that different names stay different.

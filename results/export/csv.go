@@ -3,6 +3,7 @@
 package export
 
 import (
+	"cmp"
 	"encoding/csv"
 	"io"
 	"strconv"
@@ -25,7 +26,9 @@ type field struct{ name, value string }
 // the safety matrix. A run without cells gets a row for each exploration.
 func WriteCSV(w io.Writer, run *results.Run) error {
 	safeties := lo.KeyBy(analysis.Safeties(run), (*analysis.Safety).Name)
-	rows := lo.Map(run.Cells, func(cell results.Cell, _ int) []field { return cellFields(&cell, safeties[cell.Name()]) })
+	rows := lo.Map(run.Cells, func(cell results.Cell, _ int) []field {
+		return append(cellFields(&cell, safeties[cell.Name()]), plain("server", cmp.Or(cell.Server, run.Server.Label())))
+	})
 	if len(rows) == 0 {
 		rows = lo.Map(run.Explorations, func(e results.Exploration, _ int) []field { return explorationFields(&e, safeties[e.Name()]) })
 	}

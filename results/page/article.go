@@ -69,7 +69,7 @@ func (a *article) Subject() string {
 	if a.Server.Name == "" {
 		return subject
 	}
-	return subject + " on " + a.Server.Label()
+	return subject + " on " + a.ServerLabel()
 }
 
 // Lede sums up the whole run.

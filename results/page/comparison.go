@@ -52,7 +52,7 @@ func (c *chapter) addComparisons() error {
 		}
 	}
 	for _, g := range slices.Concat(c.Groups, c.Injected) {
-		if compared := (comparison{g, c, goodput[g], latency[g]}); len(compared.Goodput) > 0 {
+		if compared := (comparison{g, c, goodput[g], latency[g]}); len(compared.Goodput)+len(compared.Latency) > 0 {
 			c.Drawn = append(c.Drawn, compared)
 		} else {
 			c.Listed = append(c.Listed, compared)

@@ -22,17 +22,21 @@ import (
 // load shows the speeds at each setting. What does not depend on the setting is shown with the last.
 func (r *report) load(a *analysis.Analysis) {
 	for i, g := range a.Groups {
-		last := i == len(a.Groups)-1
-		r.Heading(3, a.Workload.Name+": "+caption(a, g))
-		if r.detail == short {
-			r.Table(r.shortTable(g, last))
-			r.List(prose.Notes(g))
+		servers := a.AcrossServers(g)
+		if g != servers[0] {
 			continue
 		}
-		r.Table(r.speedTable(g))
-		r.List(append(prose.Ties(g), prose.Notes(g)...))
-		if last {
-			r.costs(g)
+		last := i+len(servers) == len(a.Groups)
+		r.Heading(3, a.Workload.Name+": "+caption(a, servers.Load()))
+		r.Table(byServer(servers, func(g *analysis.Group) layout.Table {
+			if r.detail == short {
+				return r.shortTable(g, servers.Leader(), last && g == servers[0])
+			}
+			return r.speedTable(g, servers.Leader())
+		}))
+		r.List(r.notes(servers))
+		if last && r.detail > short {
+			r.costs(servers)
 		}
 	}
 	if len(a.Groups) > 1 && r.detail > short {
@@ -40,15 +44,42 @@ func (r *report) load(a *analysis.Analysis) {
 		r.Table(winnerTable(a))
 	}
 	for _, g := range a.Injected {
-		r.Heading(3, fmt.Sprintf("%s with %s injected: %s", a.Workload.Name, g.Hazard, caption(a, g)))
+		r.Heading(3, fmt.Sprintf("%s with %s injected: %s", a.Workload.Name, g.Hazard, caption(a, g.Load())))
 		r.Table(injectedTable(g))
 		r.List(prose.Notes(g))
 		r.explain("A change is from the same load without the hazard; ~ marks one that may be noise.")
 	}
 }
 
-func caption(a *analysis.Analysis, g *analysis.Group) string {
-	return fmt.Sprintf("%s (goodput in %s a second)", g.Load(), a.Workload.Unit)
+func caption(a *analysis.Analysis, load string) string {
+	return fmt.Sprintf("%s (goodput in %s a second)", load, a.Workload.Unit)
+}
+
+// byServer joins the groups' tables into one, with a column for the server where there are several.
+func byServer(servers analysis.Servers, of func(*analysis.Group) layout.Table) layout.Table {
+	if len(servers) == 1 {
+		return of(servers[0])
+	}
+	var joined layout.Table
+	for _, g := range servers {
+		table := of(g)
+		if joined.Rows == nil {
+			joined.Columns = append(layout.Columns(layout.Words, "server"), table.Columns...)
+		}
+		for _, cells := range table.Rows {
+			joined.Rows = append(joined.Rows, append(layout.Cells(g.Setting.Server), cells...))
+		}
+	}
+	return joined
+}
+
+func (r *report) notes(servers analysis.Servers) (all []string) {
+	for _, g := range servers {
+		for _, note := range append(lo.Ternary(r.detail > short, prose.Ties(g), nil), prose.Notes(g)...) {
+			all = append(all, known(len(servers) > 1, g.Setting.Server+": ")+note)
+		}
+	}
+	return all
 }
 
 // row starts with the strategy, and leaves the figures blank where it did not run.
@@ -64,9 +95,9 @@ func columns(figures ...string) []layout.Column {
 }
 
 // speedColumns starts a table of speeds, and explains it.
-func (r *report) speedColumns(g *analysis.Group, latencies ...string) []layout.Column {
+func (r *report) speedColumns(g *analysis.Group, leader *analysis.Entry, latencies ...string) []layout.Column {
 	noise := "±"
-	if paired(g) {
+	if leader != nil {
 		noise = "ratio"
 		r.explain("Goodput is useful work, and trips the round trips of an operation. Ratio is goodput over the leader's at the same moments, ± its noise.")
 	} else {
@@ -85,25 +116,25 @@ func (r *report) speedColumns(g *analysis.Group, latencies ...string) []layout.C
 }
 
 // shortTable leaves out the strategies that were skipped, which are listed as not tested.
-func (r *report) shortTable(g *analysis.Group, withBreaks bool) layout.Table {
-	table := layout.Table{Columns: append(r.speedColumns(g, "p50", "p99"), layout.Columns(layout.Words, "verdict", "what breaks it")...)}
+func (r *report) shortTable(g *analysis.Group, leader *analysis.Entry, withBreaks bool) layout.Table {
+	table := layout.Table{Columns: append(r.speedColumns(g, leader, "p50", "p99"), layout.Columns(layout.Words, "verdict", "what breaks it")...)}
 	for _, e := range g.Where(func(e *analysis.Entry) bool { return e.Verdict != checker.Skipped || !e.Safety.Skipped() }) {
 		verdict := layout.Cell{Text: e.Label(), Tone: verdictCell(g, e).Tone}
 		if fastest(g, e) {
 			verdict.Text += " *"
 			r.explain("* marks the fastest, and whatever ties with it.")
 		}
-		cells := row(e, words.Number(e.Goodput), precision(g, e), latency(e.Headline().P50), latency(e.Headline().P99), known(e.RoundTripsPerOp > 0, perOp(e.RoundTripsPerOp)))
+		cells := row(e, words.Number(e.Goodput), precision(e, leader), latency(e.Headline().P50), latency(e.Headline().P99), known(e.RoundTripsPerOp > 0, perOp(e.RoundTripsPerOp)))
 		table.Rows = append(table.Rows, append(cells, verdict, layout.Cell{Text: known(withBreaks, r.breaks(e))}))
 	}
 	return table
 }
 
-func (r *report) speedTable(g *analysis.Group) layout.Table {
-	table := layout.Table{Columns: append(r.speedColumns(g, "p50", "p99", "p99.9", "max"), layout.Column{Title: "retries", Kind: layout.Figures}, layout.Column{Title: "verdict"})}
+func (r *report) speedTable(g *analysis.Group, leader *analysis.Entry) layout.Table {
+	table := layout.Table{Columns: append(r.speedColumns(g, leader, "p50", "p99", "p99.9", "max"), layout.Column{Title: "retries", Kind: layout.Figures}, layout.Column{Title: "verdict"})}
 	for _, e := range g.Entries {
 		felt := e.Headline()
-		cells := row(e, words.Number(e.Goodput), precision(g, e), latency(felt.P50), latency(felt.P99), latency(felt.P999), latency(felt.Max),
+		cells := row(e, words.Number(e.Goodput), precision(e, leader), latency(felt.P50), latency(felt.P99), latency(felt.P999), latency(felt.Max),
 			known(e.RoundTripsPerOp > 0, perOp(e.RoundTripsPerOp)), known(e.Counted(), perOp(e.RetriesPerOp)))
 		table.Rows = append(table.Rows, append(cells, verdictCell(g, e)))
 	}
@@ -151,8 +182,8 @@ func violation(c *results.Cell) string {
 	return text
 }
 
-func (r *report) costs(g *analysis.Group) {
-	entries := g.Where(func(e *analysis.Entry) bool { return e.Measured() && e.Counted() })
+func (r *report) costs(servers analysis.Servers) {
+	entries := lo.Filter(servers.Entries(), func(e *analysis.Entry, _ int) bool { return e.Measured() && e.Counted() })
 	if len(entries) == 0 {
 		return
 	}
@@ -163,6 +194,7 @@ func (r *report) costs(g *analysis.Group) {
 	for i, e := range entries {
 		table.Rows = append(table.Rows, row(e, perOp(e.AttemptsPerSuccess), known(e.Failed > 0, words.Count(e.Failed)), perOp(e.CommandsPerOp), fmt.Sprintf("%.0f", e.BytesPerOp),
 			latency(e.ServerCPUPerOp), words.Brief(e.ClientCPUPerOp), known(e.Waited(), latency(e.Latency.P99)), known(e.Wait != nil, fmt.Sprintf("%.2f", e.Fairness)), drawings[i]))
+		table.Rows[i][0].Text += known(len(servers) > 1, " on "+e.Server)
 	}
 	r.Table(table)
 	r.explain("Retries, commands, bytes and the CPU time of server and client are per operation; tries are per success. Beside them is the latency histogram, on a log scale.")
@@ -216,20 +248,13 @@ func perOp(x float64) string {
 	return fmt.Sprintf("%.2f", x)
 }
 
-// paired reports whether the group is ranked by paired slices.
-func paired(g *analysis.Group) bool {
-	return slices.ContainsFunc(g.Entries, func(e *analysis.Entry) bool { return e.Noise > 0 })
-}
-
-// precision is the entry's ratio to the leader with its noise, "0.93 ±2%", or without such ratios the noise of its goodput.
-func precision(g *analysis.Group, e *analysis.Entry) string {
-	switch {
-	case !paired(g):
+// precision is the entry's ratio to the leader with its noise, "0.93 ±2%", or without a leader the noise of its goodput.
+func precision(e, leader *analysis.Entry) string {
+	if leader == nil {
 		return spread(e.Figures)
-	case e.Noise == 0:
-		return fmt.Sprintf("%.2f     ", e.Relative)
 	}
-	return fmt.Sprintf("%.2f %4s", e.Relative, "±"+words.Percent(math.Ceil(100*e.Noise)/100))
+	ratio, noise := analysis.Relative(e.Cell, leader.Cell)
+	return fmt.Sprintf("%.2f %4s", ratio, known(noise > 0, "±"+words.Percent(math.Ceil(100*noise)/100)))
 }
 
 // spread is the far end of the interval of goodput: "4%". It may be empty.

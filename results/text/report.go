@@ -99,7 +99,7 @@ func (r *report) answerFirst() error {
 
 // replay is the whole report of a run that replayed one schedule.
 func (r *report) replay(a *analysis.Analysis) error {
-	r.Heading(1, "One schedule, replayed on "+r.run.Server.Label())
+	r.Heading(1, "One schedule, replayed on "+r.run.ServerLabel())
 	evidence.Failure(r, analysis.Failure{Finding: a.Matrix[0].Findings[0]}, r.dir)
 	r.Paragraph(a.Recommendation.Headline)
 	standing := r.run.Standing()
@@ -108,7 +108,7 @@ func (r *report) replay(a *analysis.Analysis) error {
 }
 
 func (r *report) title() {
-	title := "atombench on " + r.run.Server.Label()
+	title := "atombench on " + r.run.ServerLabel()
 	counts, schedules := prose.Totals(r.run)
 	var done []string
 	if counts.Ops > 0 {

@@ -19,6 +19,8 @@ type Site struct {
 	RunID  string
 	// Prefix starts every key of the run.
 	Prefix string
+	// FilePrefix starts the name of each file of evidence, where several sites share a folder.
+	FilePrefix string
 	// OtherKeys is how many keys the server had before the run.
 	OtherKeys int
 	evictions int64
@@ -99,7 +101,7 @@ func (s *Site) Keep(folder string, parts []string, write func(path string) error
 			return r
 		}
 		return '_'
-	}, strings.Join(parts, "-"))
+	}, s.FilePrefix+strings.Join(parts, "-"))
 	if err := os.MkdirAll(filepath.Join(s.Dir, folder), 0o755); err != nil {
 		return "", err
 	}

@@ -180,6 +180,7 @@ func (c *Cell) check(ctx context.Context, r *round, h *history.History) error {
 	if retention := c.candidate.Own.Retention; result.Verdict == checker.Violation && retention > 0 && r.lasted >= retention {
 		result = checker.Result{Verdict: checker.Undecided, Explanation: "a round lasted longer than the strategy remembers its state"}
 	}
+	was, wasCharged := c.cell.Verdict, c.cell.ChargedTo
 	if result.Verdict == checker.Violation {
 		if err := c.stage.Site.Intact(); err != nil {
 			return err
@@ -196,9 +197,12 @@ func (c *Cell) check(ctx context.Context, r *round, h *history.History) error {
 		}
 	}
 	c.cell.Result = c.cell.Join(result)
-	if c.stage.Site.Dir == "" || result.Verdict == checker.Pass && !c.stage.KeepAll {
+	// A repeat has many rounds, and one shows what is wrong.
+	telling := result.Verdict != checker.Pass && (!c.repeat.shown || c.cell.Verdict != was || c.cell.ChargedTo != wasCharged)
+	if c.stage.Site.Dir == "" || !telling && !c.stage.KeepAll {
 		return nil
 	}
+	c.repeat.shown = true
 	name := []string{w.Name, c.cell.Strategy, string(c.cell.Hazard), fmt.Sprint(r.number, ".jsonl.zst")}
 	path, err := c.stage.Site.Keep("histories", name, h.WriteFile)
 	if err != nil {

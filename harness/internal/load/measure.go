@@ -17,6 +17,8 @@ type sample struct {
 	visits  int64
 	elapsed time.Duration
 	latency *results.Histogram
+	// shown is set once the history of one of the rounds has been kept.
+	shown bool
 }
 
 func newSample() *sample { return &sample{latency: results.NewHistogram()} }

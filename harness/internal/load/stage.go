@@ -19,7 +19,7 @@ import (
 type Generator struct {
 	Site *client.Site
 	Seed uint64
-	// KeepAll saves the history of every round, and not only of those that do not pass.
+	// KeepAll saves the history of every round, and not only of one that does not pass in each repeat.
 	KeepAll bool
 	// CheckTimeout bounds the check of one round.
 	CheckTimeout time.Duration

@@ -33,7 +33,7 @@ func Method(r *results.Run) []string {
 	if r.Server.Private {
 		where = "started for the run on the same machine, without persistence"
 	}
-	method := []string{fmt.Sprintf("The server was %s, %s. Load came from %s.", r.Server.Label(), where, r.Machine.Label())}
+	method := []string{fmt.Sprintf("The run was on %s, %s. Load came from %s.", r.ServerLabel(), where, r.Machine.Label())}
 	switch {
 	case r.Shard != nil:
 		method = append(method, fmt.Sprintf("This is shard %d of %d load generators, each on keys of its own.", r.Shard.Index, r.Shard.Count))
@@ -135,5 +135,5 @@ func skipped(r *results.Run, strategies int) []string {
 
 // Source is the footnote of a chart that stands alone.
 func Source(r *results.Run) string {
-	return fmt.Sprintf("Measured by atombench on %s, from %s.", r.Server.Label(), r.Machine.Label())
+	return fmt.Sprintf("Measured by atombench on %s, from %s.", r.ServerLabel(), r.Machine.Label())
 }

@@ -21,7 +21,7 @@ func Notes(g *analysis.Group) []string {
 		notes = append(notes, "The load generator, not the server, was the limit for "+words.List(analysis.Names(limited))+".")
 	}
 	if noise := g.Noise(); noise > 0 {
-		notes = append(notes, "The machine was too noisy: a tie may hide a gap of "+words.Percent(noise)+" or more. Idle it, or raise --duration.")
+		notes = append(notes, "The machine was too noisy to break ties (±"+words.Percent(noise)+"). Stop other work, or raise --duration.")
 	}
 	var behind []string
 	var lateness time.Duration
