@@ -67,6 +67,9 @@ func (s *session) describeServer() results.Server {
 func describe(e *client.Candidate) results.Strategy {
 	s := e.Strategy
 	d := results.Strategy{Workload: e.Workload.Name, Name: s.Name, Summary: s.Summary, Claims: append([]history.Hazard{}, s.Claims...)}
+	if w := e.Workload; w.Serial {
+		d.InvariantsOnly, d.Invariants = true, len(w.Invariants)
+	}
 	if s.Recipe != nil {
 		d.Code = append(d.Code, results.Listing{Title: filepath.Base(s.Recipe.Path), Language: "yaml", Text: s.Recipe.Text})
 	}

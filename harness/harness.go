@@ -193,6 +193,11 @@ func (s *session) prepare(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
+			if w := installed.Workload; w.Serial && len(w.Invariants) == 0 && s.Explore == nil {
+				profile := found.Candidate.Profile
+				profile.Untested = "it has no invariants, and load checks nothing else: add some, or explore it"
+				found.Candidate = found.Candidate.With(profile)
+			}
 			group[i] = found.Candidate
 			s.surveys[found.Candidate] = found
 		}

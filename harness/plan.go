@@ -11,7 +11,9 @@ import (
 	"github.com/atombench/atombench/harness/internal/hazard"
 	"github.com/atombench/atombench/harness/internal/load"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/strategies"
 	"github.com/atombench/atombench/workloads"
 )
 
@@ -21,7 +23,7 @@ func (c *Config) candidates() (groups [][]*client.Candidate, err error) {
 		return nil, errors.New("there is no strategy to run")
 	}
 	for _, s := range c.Strategies {
-		w, err := c.workload(s.Workload)
+		w, err := c.workload(s)
 		if err != nil {
 			return nil, err
 		}
@@ -40,16 +42,29 @@ func (c *Config) candidates() (groups [][]*client.Candidate, err error) {
 			return nil, fmt.Errorf("two strategies are named %s", e)
 		}
 		groups[i] = append(groups[i], e)
+		if rival := groups[i][0]; c.Load != nil && !slices.Equal(workOf(rival.Workload), workOf(w)) {
+			return nil, fmt.Errorf("%s and %s cannot be timed as rivals, since one has the operations %s, and the other %s; run each by itself",
+				rival, e, words.List(workOf(rival.Workload)), words.List(workOf(w)))
+		}
 	}
 	return groups, nil
 }
 
-func (c *Config) workload(name string) (*workloads.Workload, error) {
-	i := slices.IndexFunc(c.Workloads, func(w *workloads.Workload) bool { return w.Name == name })
-	if i < 0 {
-		return workloads.Find(name)
+// workOf names, in order, the operations that a workload's clients do.
+func workOf(w *workloads.Workload) []string {
+	names := slices.DeleteFunc(w.OpNames(), func(name string) bool { return name == w.Opening || name == w.Closing })
+	return slices.Sorted(slices.Values(names))
+}
+
+func (c *Config) workload(s strategies.Strategy) (*workloads.Workload, error) {
+	name, w := s.Workload, s.Declares
+	if w == nil {
+		i := slices.IndexFunc(c.Workloads, func(w *workloads.Workload) bool { return w.Name == name })
+		if i < 0 {
+			return workloads.Find(name)
+		}
+		w = c.Workloads[i]
 	}
-	w := c.Workloads[i]
 	if c.Load != nil && w.Traffic == nil {
 		return nil, fmt.Errorf("workload %s needs Traffic for load", name)
 	}

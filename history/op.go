@@ -77,6 +77,8 @@ type History struct {
 	Names
 	// Keys name what Op.Key indexes.
 	Keys []string
+	// States say in words how each key was left, where the workload has no model to work that out. No file holds them.
+	States []string
 	// ClientNames are the names that a file gave in place of some of Op.Client.
 	ClientNames map[int32]string
 	Ops         []Op

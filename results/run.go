@@ -195,6 +195,9 @@ type Strategy struct {
 	Code     []Listing        `json:"code,omitempty"`
 	// NotChecked names what the strategy left out, so that the run could not exercise it.
 	NotChecked []string `json:"not_checked,omitempty"`
+	// InvariantsOnly means that load checked no result of its operations, but only so many Invariants after each round.
+	InvariantsOnly bool `json:"invariants_only,omitempty"`
+	Invariants     int  `json:"invariants,omitempty"`
 	// JudgedBy has a sentence for each term or variant that the strategy was found to have, and was then held to.
 	JudgedBy []string `json:"judged_by,omitempty"`
 }
@@ -243,6 +246,10 @@ type Exploration struct {
 type Diagnosis struct {
 	// Cause says in sentences which step did the harm, and what had changed before it.
 	Cause string `json:"cause,omitempty"`
+	// Outcome is how the schedule went, and Possible some of the ways in which it could have gone
+	// one operation at a time. Only a workload with no model has them.
+	Outcome  string   `json:"outcome,omitempty"`
+	Possible []string `json:"possible,omitempty"`
 	// Hint names, in a sentence, an option or a workload that would accept the behaviour.
 	Hint string `json:"hint,omitempty"`
 	// Survivor is a built-in strategy of the same workload that survives the hazard: "lua".

@@ -11,11 +11,14 @@ import (
 	"github.com/gomodule/redigo/redis"
 
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/workloads"
 )
 
 // Strategy is one way of doing a workload's operations.
 type Strategy struct {
 	Workload, Name string
+	// Declares is the workload itself, for a strategy that brings its own.
+	Declares *workloads.Workload
 	// Summary says how it works, in a line.
 	Summary string
 	// Claims are the hazards that it should survive. They decide the exit status, never a verdict.
@@ -121,6 +124,8 @@ type Reply struct {
 	// Value2 is the workload's second result, if it has one.
 	Value, Value2       int64
 	HasValue, HasValue2 bool
+	// Text is a result that is no number. Only a workload with no model can judge it.
+	Text string
 	// RetryAfter, on a refusal, bounds how long the client waits before it asks again.
 	RetryAfter time.Duration
 }

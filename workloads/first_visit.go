@@ -14,12 +14,12 @@ const duplicate = "duplicate"
 
 func firstVisit() *Workload {
 	return &Workload{
-		Name:      "first-visit",
-		Summary:   "de-duplication: exactly one caller is told that it came first",
-		Unit:      "decisions",
-		Ops:       []OpSpec{{Name: "visit", Decides: true}},
-		Model:     func(history.Rules, []history.Op) checker.Judge { return visitModel },
-		Audit:     auditVisits,
+		Name:    "first-visit",
+		Summary: "de-duplication: exactly one caller is told that it came first",
+		Unit:    "decisions",
+		Ops:     []OpSpec{{Name: "visit", Decides: true}},
+		Model:   func(history.Rules, []history.Op) checker.Judge { return visitModel },
+		Audit:   auditVisits,
 		Traffic: func(c Client, _ Params) {
 			const visitsPerKey = 16
 			key := c.Pick()

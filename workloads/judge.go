@@ -20,7 +20,12 @@ func (w *Workload) Check(ctx context.Context, h *history.History, options checke
 	if w.Audit != nil {
 		spec.Audit = func(ops []history.Op) *checker.Finding { return w.Audit(h.Rules, ops) }
 	}
-	result := checker.Check(ctx, h, spec, options)
+	var result checker.Result
+	if w.Serial {
+		result = w.checkInvariants(h)
+	} else {
+		result = checker.Check(ctx, h, spec, options)
+	}
 	if h.Error != "" {
 		unexplained := checker.Result{Verdict: checker.Undecided, Explanation: "an error that no hazard explains: " + h.Error}
 		return unexplained.Join(result)
@@ -58,7 +63,7 @@ func (w *Workload) Sufficiency(t *Tally) checker.Result {
 		if unanswered := outcomes[history.Unknown] + outcomes[history.Failed]; unanswered > 0 && outcomes[history.OK]+outcomes[history.Refused] == 0 {
 			return checker.Result{Verdict: checker.Undecided, Explanation: fmt.Sprintf("no %s ever got an answer (%d tried)", name, unanswered)}
 		}
-		if name != TTL {
+		if name != TTL && (!w.Serial || w.IsWork(history.Kind(kind))) {
 			succeeded += outcomes[history.OK]
 		}
 	}
@@ -71,7 +76,7 @@ func (w *Workload) Sufficiency(t *Tally) checker.Result {
 // Coverage is a pass unless an operation that every strategy must have was never tried.
 func (w *Workload) Coverage(t *Tally) checker.Result {
 	for kind, spec := range w.Ops {
-		if !spec.Optional && (kind >= len(*t) || (*t)[kind] == [history.Failed + 1]int64{}) {
+		if !spec.Optional && spec.Name != w.Closing && (kind >= len(*t) || (*t)[kind] == [history.Failed + 1]int64{}) {
 			return checker.Result{Verdict: checker.Undecided, Explanation: "no " + spec.Name + " was tried"}
 		}
 	}

@@ -40,7 +40,7 @@ func limiter(audit func(rules history.Rules, admitted []*history.Op, ops []histo
 			}
 			return audit(rules, admitted, ops)
 		},
-		Traffic:   func(c Client, _ Params) { decide(c, c.Pick(), LimiterHit) },
+		Traffic: func(c Client, _ Params) { decide(c, c.Pick(), LimiterHit) },
 	}
 }
 

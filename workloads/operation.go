@@ -13,6 +13,8 @@ type OpSpec struct {
 	Arg, Arg2 ArgKind
 	// Values, if set, are the arguments worth exploring, in place of those usual for its kind. The first few are raced.
 	Values []int64
+	// Params are what an argument of the kind Combination chooses from.
+	Params []Param
 	// Optional marks an operation that a strategy may leave out.
 	Optional bool
 	// Reads marks one that changes nothing and answers with a value.
@@ -39,6 +41,8 @@ const (
 	Quantity
 	// Lease is a duration in milliseconds.
 	Lease
+	// Combination numbers a choice of one value for each of the operation's Params, from 0.
+	Combination
 )
 
 // IsStep reports whether the argument says by how much to change something, so that code without it goes by one.
@@ -86,6 +90,8 @@ func (w *Workload) DescribeCall(op *history.Op) string {
 	switch spec := &w.Ops[op.Kind]; {
 	case spec.Arg == NoArg:
 		return spec.Name
+	case spec.Arg == Combination:
+		return fmt.Sprintf("%s(%s)", spec.Name, spec.describeChosen(op.Arg))
 	case spec.Arg2 == NoArg:
 		return fmt.Sprintf("%s(%s)", spec.Name, spec.Arg.describe(op.Arg))
 	default:
@@ -110,4 +116,12 @@ func (w *Workload) Describe(op *history.Op) string {
 		reply += fmt.Sprintf(", %d %s", op.Value2, w.Value2)
 	}
 	return w.DescribeCall(op) + " → " + reply
+}
+
+// DescribeWith is Describe for an operation whose result may be a text, and not a number.
+func (w *Workload) DescribeWith(op *history.Op, text string) string {
+	if text == "" || op.Outcome != history.OK {
+		return w.Describe(op)
+	}
+	return w.DescribeCall(op) + " → " + Abridged(text)
 }

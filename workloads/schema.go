@@ -48,6 +48,8 @@ func (w *Workload) Validate(op *history.Op) error {
 		return nil
 	case !op.HasArg:
 		return fmt.Errorf(`%s needs an "arg"`, spec.Name)
+	case spec.Arg == Combination && (op.Arg < 0 || op.Arg >= spec.Combinations()):
+		return fmt.Errorf("the params of %s have %d combinations, and it asks for number %d", spec.Name, spec.Combinations(), op.Arg+1)
 	}
 	return cmp.Or(spec.Arg.check(spec.Name, "arg", op.Arg), spec.Arg2.check(spec.Name, w.Arg2, op.Arg2))
 }

@@ -27,6 +27,12 @@ type Workload struct {
 	Arg2, Value2 string
 	// Closing names the operation that looks at each key once the clients have finished, if there is one.
 	Closing string
+	// Opening names the operation that prepares each fresh key, if there is one. No hazard strikes it.
+	Opening string
+	// Serial marks a workload with Invariants in place of a Model, as Custom makes one.
+	// Remembers then says that what a client does may depend on what it did before.
+	Serial, Remembers bool
+	Invariants        []Invariant
 	// Terms are those that its model is judged by. An operation whose argument is a lease brings that term by itself.
 	Terms []history.Term
 	// Variants are the sound variations on its rules.
@@ -72,7 +78,10 @@ func Find(name string) (*Workload, error) {
 	if i := slices.Index(Names(), strings.ToLower(name)); i >= 0 {
 		return All()[i], nil
 	}
-	return nil, suggest.Unknown("workload", name, Names())
+	if strings.EqualFold(name, CustomName) {
+		return nil, errors.New("the workload custom exists only in a recipe, which declares its operations; bench init custom writes one")
+	}
+	return nil, suggest.Unknown("workload", name, append(Names(), CustomName))
 }
 
 // OpNames lists the operations, by kind.
@@ -141,7 +150,7 @@ func (w *Workload) Valid() error {
 	switch {
 	case w.Name == "":
 		return errors.New("a workload needs a Name")
-	case w.Model == nil:
+	case w.Model == nil && !w.Serial:
 		return fmt.Errorf("workload %s needs a Model", w.Name)
 	case len(w.Ops) == 0 || len(w.Ops) > mostKinds:
 		return fmt.Errorf("workload %s needs from 1 to %d Ops", w.Name, mostKinds)

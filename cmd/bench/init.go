@@ -16,6 +16,7 @@ import (
 )
 
 func newInitCommand() *cobra.Command {
+	names := append(workloads.Names(), workloads.CustomName)
 	return &cobra.Command{
 		Use:   "init WORKLOAD [SCRIPT.lua...] [FILE]",
 		Short: "Write a recipe for your own script",
@@ -24,14 +25,15 @@ Given Lua scripts, write one that runs them, with their KEYS and ARGV listed for
 you to fill in. An existing file is never overwritten.`,
 		Example: `  bench init lock
   bench init lock acquire.lua release.lua
+  bench init custom buy.lua cancel.lua
   bench explore --recipe my-lock.yaml`,
-		ValidArgs: workloads.Names(),
+		ValidArgs: names,
 		Args:      cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return fmt.Errorf("name a workload: %s", strings.Join(workloads.Names(), ", "))
+				return fmt.Errorf("name a workload: %s", strings.Join(names, ", "))
 			}
-			w, err := workloads.Find(args[0])
+			w, err := recipe.FindWorkload(args[0])
 			if err != nil {
 				return err
 			}

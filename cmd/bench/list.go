@@ -55,6 +55,8 @@ func listCatalogue(out io.Writer) error {
 		}
 		fmt.Fprintln(table)
 	}
+	custom := workloads.Custom(nil, false, nil)
+	fmt.Fprintf(table, "%s\n  %s; bench init custom writes a recipe\n\n", custom.Name, custom.Summary)
 	fmt.Fprintln(table, "hazards")
 	for _, hazard := range history.Hazards() {
 		fmt.Fprintf(table, "  %s\t%s\n", hazard, hazard.Meaning())

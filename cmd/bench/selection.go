@@ -105,6 +105,10 @@ func (f *selectionFlags) workloadNames(recipes []strategies.Strategy) (names []s
 			add(workloads.Names()...)
 			continue
 		}
+		if slices.ContainsFunc(recipes, func(s strategies.Strategy) bool { return strings.EqualFold(s.Workload, name) }) {
+			add(strings.ToLower(name))
+			continue
+		}
 		w, err := workloads.Find(name)
 		if err != nil {
 			return nil, err

@@ -36,6 +36,11 @@ type sent struct {
 
 // attempt does the operation once. It ends in strategies.ErrConflict if the recipe asks for a retry.
 func (op *operation) attempt(env *strategies.Env, req *strategies.Request) (strategies.Reply, error) {
+	return op.attemptAnd(env, req, (*attempt).result)
+}
+
+// attemptAnd runs the steps, and has result say what they came to.
+func (op *operation) attemptAnd(env *strategies.Env, req *strategies.Request, result func(*attempt) (strategies.Reply, error)) (strategies.Reply, error) {
 	a, reused := op.attempts.Get().(*attempt)
 	if !reused {
 		a = &attempt{op: op, evaluator: evaluator{values: map[string]any{}}}
@@ -51,7 +56,7 @@ func (op *operation) attempt(env *strategies.Env, req *strategies.Request) (stra
 	if err = cmp.Or(err, closing); err != nil {
 		return strategies.Reply{}, a.explain(err)
 	}
-	reply, err := a.result()
+	reply, err := result(a)
 	if err == nil && !reply.Refused {
 		err = a.remember(op.memories, env)
 	}
@@ -240,6 +245,13 @@ func (a *attempt) result() (reply strategies.Reply, err error) {
 		return strategies.Reply{Refused: true}, err
 	}
 	reply.Silent = a.op.silent
+	if a.op.scope.workload.Serial && a.op.value != nil {
+		value, err := a.evaluate(a.op.value)
+		if reply.Value, reply.HasValue = wholeNumber(value); !reply.HasValue {
+			reply.Value, reply.Text = 0, spell(withNumbers(a.op.order.settle(value)))
+		}
+		return reply, err
+	}
 	if reply.Value, reply.HasValue, err = a.number(a.op.value); err != nil {
 		return reply, err
 	}

@@ -89,7 +89,7 @@ func (s *scope) condition(n node) (*expression, error) {
 		return nil, err
 	}
 	if t := e.program.Node().Type(); t.Kind() != reflect.Bool && t.Kind() != reflect.Interface {
-		return nil, n.at.errorf("%s: %q is not true or false; write a comparison, such as reply == 1", n.field, e.source)
+		return nil, n.at.errorf("%s: %q is not true or false; write a comparison, such as %s", n.field, e.source, e.example())
 	}
 	if n.field == "retry" {
 		return e, nil // Never being true is its usual state.
@@ -101,6 +101,14 @@ func (s *scope) condition(n node) (*expression, error) {
 		}
 	})
 	return e, nil
+}
+
+// example is a condition that could stand in the expression's place.
+func (e *expression) example() string {
+	if e.field == invariantField {
+		return "int(stock) >= 0"
+	}
+	return "reply == 1"
 }
 
 func (e *expression) noteComparison(s *scope, subject, other ast.Node) {
@@ -175,7 +183,7 @@ func (v *evaluator) holds(e *expression, ifAbsent bool) (bool, error) {
 	case err != nil:
 		return false, err
 	case !ok:
-		return false, e.mistakef("gives %s, not true or false; write a comparison, such as reply == 1", show(result))
+		return false, e.mistakef("gives %s, not true or false; write a comparison, such as %s", show(result), e.example())
 	case e.held.Load():
 	case truth:
 		e.held.Store(true)

@@ -24,7 +24,9 @@ type operation struct {
 	memories []memory
 	// silent means that nothing says whether it succeeded.
 	silent bool
-	scope  *scope
+	// order is for a value that is a list.
+	order order
+	scope *scope
 	// attempts keeps finished attempts for reuse.
 	attempts sync.Pool
 }
@@ -40,15 +42,19 @@ func operationFields(n node, w *workloads.Workload) (map[string]node, error) {
 	if w.Value2 != "" {
 		known = append(known, w.Value2)
 	}
+	if w.Serial {
+		known = append(known, "params")
+	}
 	return n.fields("field", known...)
 }
 
-func readOperation(n node, w *workloads.Workload, spec workloads.OpSpec, remembered []string) (*operation, error) {
+func readOperation(n node, scope *scope, spec workloads.OpSpec) (*operation, error) {
+	w := scope.workload
 	fields, err := operationFields(n, w)
 	if err != nil {
 		return nil, err
 	}
-	op := &operation{name: spec.Name, scope: newScope(w, remembered)}
+	op := &operation{name: spec.Name, scope: scope}
 	if fields["steps"].present() {
 		err = op.readSteps(fields)
 	} else {
@@ -67,6 +73,7 @@ func readOperation(n node, w *workloads.Workload, spec workloads.OpSpec, remembe
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
+	op.order = orderOf(op.calls())
 	retries := op.retry != nil || slices.ContainsFunc(op.steps, func(s *step) bool { return s.retry != nil })
 	op.silent = op.ok == nil && !retries && op.refusals == nil
 	if op.silent && spec.Decides {

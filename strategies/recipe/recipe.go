@@ -42,6 +42,8 @@ type recipe struct {
 	terms         history.Terms
 	// ops are in the workload's order.
 	ops []*operation
+	// observer is nil unless the recipe declares its own workload.
+	observer *observer
 }
 
 func parse(path, text string) (*recipe, error) {
@@ -49,7 +51,7 @@ func parse(path, text string) (*recipe, error) {
 	if err != nil {
 		return nil, err
 	}
-	fields, err := root.fields("field", "name", "summary", "workload", "claims", "options", "terms", "ops")
+	fields, err := root.fields("field", append([]string{"name", "summary", "workload", "claims", "options", "terms", "ops"}, customFields...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +66,7 @@ func parse(path, text string) (*recipe, error) {
 	}
 	r.summary, err = fields["summary"].text()
 	return r, cmp.Or(r.readName(fields["name"]), err, r.readClaims(fields["claims"]), r.readOptions(fields["options"]),
-		r.readTerms(fields["terms"]), r.readOps(fields["ops"]))
+		r.readTerms(fields["terms"]), r.readAllOps(root, fields))
 }
 
 func (r *recipe) readWorkload(n node) error {
@@ -72,8 +74,28 @@ func (r *recipe) readWorkload(n node) error {
 	if err != nil {
 		return err
 	}
-	r.workload, err = workloads.Find(name)
+	r.workload, err = FindWorkload(name)
 	return n.at.wrap(err)
+}
+
+// FindWorkload finds a workload that a recipe can name. That of a custom recipe has no operations yet.
+func FindWorkload(name string) (*workloads.Workload, error) {
+	if strings.EqualFold(name, workloads.CustomName) {
+		return workloads.Custom(nil, false, nil), nil
+	}
+	return workloads.Find(name)
+}
+
+func (r *recipe) readAllOps(root node, fields map[string]node) error {
+	if r.workload.Serial {
+		return r.readCustom(root, fields)
+	}
+	for _, name := range customFields {
+		if field := fields[name]; field.present() {
+			return field.at.errorf("%s is for workload: custom; %s has rules of its own", name, r.workload.Name)
+		}
+	}
+	return r.readOps(fields["ops"])
 }
 
 func (r *recipe) readName(n node) (err error) {
@@ -167,13 +189,13 @@ func (r *recipe) readOps(n node) error {
 	if err != nil {
 		return err
 	}
-	remembered, err := r.rememberedNames(fields)
+	remembered, err := r.rememberedNames(slices.Collect(maps.Values(fields)))
 	if err != nil {
 		return err
 	}
 	for _, spec := range r.workload.Ops {
 		if field := fields[spec.Name]; field.present() {
-			op, err := readOperation(field, r.workload, spec, remembered)
+			op, err := readOperation(field, newScope(r.workload, remembered), spec)
 			if err != nil {
 				return err
 			}
@@ -189,9 +211,10 @@ func (r *recipe) readOps(n node) error {
 }
 
 // rememberedNames lists what any operation remembers, since all of them can use it.
-func (r *recipe) rememberedNames(ops map[string]node) (names []string, err error) {
-	for _, op := range r.workload.OpNames() {
-		fields, err := operationFields(ops[op], r.workload)
+func (r *recipe) rememberedNames(ops []node) (names []string, err error) {
+	slices.SortStableFunc(ops, func(a, b node) int { return a.at.line - b.at.line })
+	for _, op := range ops {
+		fields, err := operationFields(op, r.workload)
 		if err != nil {
 			return nil, err
 		}

@@ -32,6 +32,8 @@ type placeholder struct {
 	about string
 	// readsClock and inSeconds say what using it tells about a recipe.
 	readsClock, inSeconds bool
+	// isParam marks one whose values the recipe gives.
+	isParam bool
 }
 
 type supplier func(req *strategies.Request, now time.Time) any
@@ -85,6 +87,8 @@ type scope struct {
 	// replies are the names given with "as".
 	replies               []string
 	readsClock, inSeconds bool
+	// observes marks the scope of the invariants, which has only what is observed.
+	observes bool
 }
 
 func newScope(w *workloads.Workload, remembered []string) *scope {
@@ -108,7 +112,11 @@ func newScope(w *workloads.Workload, remembered []string) *scope {
 
 // unknown is the error for a name that is not in scope. A placeholder is written with the prefix $.
 func (s *scope) unknown(kind, prefix, name string) error {
-	if name == argName {
+	if s.observes {
+		kind = "observed name"
+	} else if name == argName && s.workload.Serial {
+		return fmt.Errorf("$%s has no value here: name the operation's inputs under params, as in params: {amount: [1, 2]}", name)
+	} else if name == argName {
 		return fmt.Errorf("$%s has no value here: no %s operation takes an argument; write the number itself, such as 1", name, s.workload.Name)
 	}
 	var known []string

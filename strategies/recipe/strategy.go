@@ -19,9 +19,16 @@ func (r *recipe) strategy() strategies.Strategy {
 		Summary: cmp.Or(strings.Join(strings.Fields(r.summary), " "), "The recipe in "+filepath.Base(r.source.Path)),
 		Ops:     strategies.Ops{}, Commands: map[string]string{},
 	}
-	var scripts []*script
 	for _, op := range r.ops {
 		s.Ops[op.name], s.Commands[op.name] = strategies.Retrying(op.attempt), op.describe()
+	}
+	all := r.ops
+	if r.observer != nil {
+		s.Declares, s.Ops[r.workload.Closing] = r.workload, r.observer.observe
+		all = slices.Concat(all, r.observer.parts)
+	}
+	var scripts []*script
+	for _, op := range all {
 		s.Seconds = s.Seconds || op.scope.inSeconds
 		for _, step := range op.steps {
 			waits := step.command == "WAIT" || step.command == "WAITAOF"

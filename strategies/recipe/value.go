@@ -55,22 +55,44 @@ func asText(value any) string {
 	return fmt.Sprint(value)
 }
 
-// show writes a value as an expression would, cut short if it is long.
-func show(value any) string {
-	const longest = 120
-	text := asText(value)
+// withNumbers reads each string in a list as a number if it is one, as is done with a value that stands alone.
+func withNumbers(value any) any {
+	switch value := value.(type) {
+	case string:
+		if n, err := strconv.Atoi(value); err == nil && asText(n) == value {
+			return n
+		}
+	case []any:
+		list := make([]any, len(value))
+		for i, element := range value {
+			list[i] = withNumbers(element)
+		}
+		return list
+	}
+	return value
+}
+
+// spell writes a value as an expression would.
+func spell(value any) string {
 	switch value := value.(type) {
 	case nil:
-		text = "nil"
+		return "nil"
 	case string:
-		text = strconv.Quote(value)
+		return strconv.Quote(value)
 	case []any:
-		elements := make([]string, min(len(value), longest))
+		elements := make([]string, len(value))
 		for i := range elements {
-			elements[i] = show(value[i])
+			elements[i] = spell(value[i])
 		}
-		text = "[" + strings.Join(elements, ", ") + "]"
+		return "[" + strings.Join(elements, ", ") + "]"
 	}
+	return asText(value)
+}
+
+// show is spell, cut short if it is long.
+func show(value any) string {
+	const longest = 120
+	text := spell(value)
 	if len(text) > longest {
 		return strings.ToValidUTF8(text[:longest], "") + "…"
 	}

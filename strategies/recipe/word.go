@@ -23,6 +23,8 @@ type part struct {
 	expression *expression
 	// isPlaceholder means that the harness supplies the name's value.
 	isPlaceholder bool
+	// isParam means that the value is one of the recipe's own, and so could be any word.
+	isParam bool
 }
 
 func literal(text string) word { return word{text, []part{{constant: text}}} }
@@ -136,7 +138,8 @@ func (s *scope) part(at position, text string) (_ part, length int, _ error) {
 	if !s.use(source) {
 		return part{}, 0, at.wrap(s.unknown("placeholder", "$", source))
 	}
-	return part{name: source, isPlaceholder: s.isPlaceholder(source)}, length, nil
+	isParam := slices.ContainsFunc(s.placeholders, func(p placeholder) bool { return p.name == source && p.isParam })
+	return part{name: source, isPlaceholder: s.isPlaceholder(source), isParam: isParam}, length, nil
 }
 
 // closingBrace finds the brace that matches the one at the start of text, or returns -1.
@@ -182,6 +185,8 @@ func (w word) shape() shape {
 			whole = whole.then(constantShape(asText(p.constant)))
 		case p.name == keyName:
 			whole = whole.then(keyShape)
+		case p.isParam:
+			whole = whole.then(shape{text: "$" + p.name, varies: true, start: anything})
 		case p.isPlaceholder:
 			whole = whole.then(shape{text: "$" + p.name, varies: true, start: otherText})
 		default:

@@ -41,6 +41,8 @@ type Profile struct {
 	ExpiringKeys []string
 	// CallerClock means that it reads the client's clock.
 	CallerClock bool
+	// Untested says why no verdict on it can be a pass, if that is so.
+	Untested string
 }
 
 // KeyMark stands for a request's key, whose real name differs every time.

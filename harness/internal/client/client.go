@@ -101,6 +101,9 @@ func (c *Client) Token() string { return c.request.Owner }
 func (c *Client) Prepare(key string, op *history.Op, serial uint64) {
 	spec := &c.candidate.Workload.Ops[op.Kind]
 	op.HasArg = spec.Arg != workloads.NoArg
+	if c.candidate.Workload.Remembers && key != c.request.Key {
+		clear(c.env.Memory) // It was about another key.
+	}
 	c.request.Key, c.request.Serial = key, serial
 	c.request.Arg, c.request.Arg2 = op.Arg, op.Arg2
 	if spec.Arg == workloads.Lease {

@@ -97,6 +97,12 @@ func (c *Clock) nowMS() int64 { return c.Now().UnixMilli() }
 // tickTIME makes the server's next TIME a microsecond later, since one server never gives two scripts the same.
 func (c *Clock) tickTIME() { c.micros = min(c.micros+1, 999) }
 
+// Micros is the part of a millisecond that the next read of TIME will show.
+func (c *Clock) Micros() time.Duration { return time.Duration(c.micros) * time.Microsecond }
+
+// SetMicros changes it.
+func (c *Clock) SetMicros(d time.Duration) { c.micros = d.Microseconds() }
+
 // OutOfMicroseconds reports whether time must pass for TIME to go on rising.
 func (c *Clock) OutOfMicroseconds() bool { return c.micros > 900 && !c.real }
 

@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -314,7 +315,7 @@ func (e *exploration) runAll(ctx context.Context, schedules []schedule.Schedule)
 			return nil, fmt.Errorf("%w: %w", client.ErrStuck, run.Fault)
 		}
 	}
-	return runs, err
+	return runs, cmp.Or(err, e.found.JudgeErr())
 }
 
 // measureReceipts finds how long a strategy that survives a lost reply goes on recognising the repeat.

@@ -110,10 +110,19 @@ func (x *Explorer) Explore(ctx context.Context, found *survey.Findings, hazards 
 	for _, name := range history.Hazards() {
 		own, done := e.verdicts[name]
 		if done && (slices.Contains(hazards, name) || name == history.Contention && own.Verdict != checker.Pass) {
-			all = append(all, own)
+			all = append(all, doubted(found, own))
 		}
 	}
 	return all, e.caveats, err
+}
+
+// doubted keeps a verdict from being a pass where too little could be checked.
+func doubted(found *survey.Findings, verdict results.Exploration) results.Exploration {
+	if doubt := found.Doubt(); doubt != "" && verdict.Verdict == checker.Pass {
+		verdict.Result = checker.Result{Verdict: checker.Undecided, Explanation: doubt}
+		verdict.NotApplicable = false
+	}
+	return verdict
 }
 
 func (e *exploration) exploreAll(ctx context.Context, hazards []history.Hazard) error {

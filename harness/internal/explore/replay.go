@@ -18,6 +18,11 @@ import (
 // Replay runs a saved schedule again. On a strategy that has changed, the same moves may miss the place
 // that mattered. So a schedule that passes proves nothing, and its scenario is searched afresh under the same hazard.
 func (x *Explorer) Replay(ctx context.Context, found *survey.Findings, saved *Saved) (results.Exploration, error) {
+	verdict, err := x.replay(ctx, found, saved)
+	return doubted(found, verdict), err
+}
+
+func (x *Explorer) replay(ctx context.Context, found *survey.Findings, saved *Saved) (results.Exploration, error) {
 	c := found.Candidate
 	verdict := results.Exploration{Subject: c.Under(saved.Hazard), Schedules: 1, Scenarios: 1}
 	if err := saved.validate(c.Workload); err != nil {

@@ -33,6 +33,9 @@ func (e *exploration) report(ctx context.Context, run *execute.Run, verdict *res
 	if run.Result.Verdict == checker.Violation {
 		cause = story.Diagnose()
 		verdict.Diagnosis = &results.Diagnosis{Cause: cause.Text, OneAtATime: cause.OneAtATime, Survivor: survivor(e.found.Candidate.Strategy, verdict.Hazard)}
+		if e.found.Candidate.Workload.Serial && !cause.OneAtATime {
+			verdict.Diagnosis.Outcome, verdict.Diagnosis.Possible = e.found.Judge().Outcomes(ctx, run)
+		}
 		if cause.OneAtATime {
 			verdict.Diagnosis.Hint = e.found.Hint
 		}

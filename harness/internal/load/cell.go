@@ -172,7 +172,9 @@ func (c *Cell) check(ctx context.Context, r *round, h *history.History) error {
 	defer cancel()
 	w := c.candidate.Workload
 	result := w.Check(ctx, h, checker.Options{})
-	c.cell.CheckedOps += int64(len(r.timed))
+	if !w.Serial || len(w.Invariants) > 0 {
+		c.cell.CheckedOps += int64(len(r.timed))
+	}
 	if w.Holds() {
 		overrun := w.Overruns(h)
 		c.cell.Add(results.Counts{Outlived: overrun.Outlived, Overlapped: overrun.Overlapped})
@@ -199,7 +201,8 @@ func (c *Cell) check(ctx context.Context, r *round, h *history.History) error {
 	c.cell.Result = c.cell.Join(result)
 	// A repeat has many rounds, and one shows what is wrong.
 	telling := result.Verdict != checker.Pass && (!c.repeat.shown || c.cell.Verdict != was || c.cell.ChargedTo != wasCharged)
-	if c.stage.Site.Dir == "" || !telling && !c.stage.KeepAll {
+	// With no model, nothing could check a history again.
+	if c.stage.Site.Dir == "" || w.Serial || !telling && !c.stage.KeepAll {
 		return nil
 	}
 	c.repeat.shown = true
@@ -220,6 +223,9 @@ func (c *Cell) Result() (results.Cell, bool) {
 	if cell.Ops > 0 {
 		cell.Result = cell.Join(c.candidate.Workload.Sufficiency(&c.tally))
 		cell.Result = cell.Join(c.candidate.Workload.Coverage(&c.tally))
+		if why := c.candidate.Untested; why != "" {
+			cell.Result = cell.Join(checker.Result{Verdict: checker.Undecided, Explanation: why})
+		}
 		c.details.fill(&cell, c.candidate.Workload)
 	}
 	if cell.Verdict == checker.Pass && cell.Hazard != history.Contention && cell.Injected == 0 {

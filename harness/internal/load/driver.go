@@ -176,7 +176,8 @@ func (d *driver) perform(op *history.Op, keyID int32, serial int) {
 		d.keyID, d.keyName = keyID, r.Site.Key(r.keyName(keyID))
 	}
 	d.client.Prepare(d.keyName, op, uint64(serial))
-	d.struck = false
+	w := r.candidate.Workload
+	d.struck = w.Ops[op.Kind].Name == w.Opening // which keeps hazards off it
 	op.Client, op.Call = d.identity, r.now()
 	d.called = op.Call
 	err := d.client.Do(op)

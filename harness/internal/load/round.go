@@ -225,6 +225,7 @@ func (r *round) conclude() (*history.History, error) {
 	h.Ops = r.timed
 	if kind, has := r.candidate.Closing(); has {
 		r.hazard = history.Contention
+		h.States = make([]string, len(ids))
 		h.Ops = slices.Grow(h.Ops, len(ids))[:len(h.Ops)+len(ids)]
 		err := r.together(func(d *driver) {
 			for key := d.index; key < len(ids); key += len(r.drivers) {
@@ -232,6 +233,7 @@ func (r *round) conclude() (*history.History, error) {
 				h.Ops[slot] = history.Op{Kind: kind, Key: int32(key), Outcome: history.Failed}
 				if !r.halted.Load() {
 					d.perform(&h.Ops[slot], ids[key], slot)
+					h.States[key] = d.client.Reply.Text
 				}
 			}
 		})

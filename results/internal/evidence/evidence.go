@@ -49,6 +49,12 @@ func Failure(doc layout.Document, f analysis.Failure, dir string) {
 		commands = []string{shellescape.QuoteCommand([]string{"bench", "check", filepath.Join(dir, f.Cell.Histories[0])})}
 	}
 	doc.Paragraph(strings.Join(lo.Compact(append(prose.Why(f.Finding), prose.Survivor(f.Finding))), " "))
+	if d := f.Diagnosis(); len(d.Possible) > 0 {
+		doc.Paragraph("It gave:")
+		doc.List([]string{d.Outcome})
+		doc.Paragraph("One at a time, it could give:")
+		doc.List(d.Possible)
+	}
 	doc.Commands(commands...)
 }
 

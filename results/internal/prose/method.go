@@ -67,13 +67,17 @@ func loadMethod(r *results.Run, counts results.Counts) []string {
 			"Two strategies are tied unless they differ by over %s and %s, corrected for the number of rivals, tells them apart.",
 			len(fullest.Repeats), words.Percent(interval.Confidence), words.Percent(analysis.TieMargin), test)
 	}
+	rules := "the workload's model"
+	if slices.ContainsFunc(r.Strategies, func(s results.Strategy) bool { return s.InvariantsOnly }) {
+		rules += " or, where it has none, only by the invariants after their round"
+	}
 	latency := "Latency covers a whole operation, retries included."
 	if slices.ContainsFunc(r.Cells, func(c results.Cell) bool { return c.Rate > 0 }) {
 		latency += " At a fixed rate it runs from the scheduled start."
 	}
 	return []string{
-		fmt.Sprintf("%s were timed, and %s of them were checked against the workload's model. Goodput leaves out refusals, aborts and errors, except where the workload counts decisions.",
-			words.Plural(counts.Ops, "operation"), words.Count(counts.CheckedOps)),
+		fmt.Sprintf("%s were timed, and %s of them were checked against %s. Goodput leaves out refusals, aborts and errors, except where the workload counts decisions.",
+			words.Plural(counts.Ops, "operation"), words.Count(counts.CheckedOps), rules),
 		speed, latency,
 	}
 }
@@ -102,6 +106,10 @@ func NotTested(r *results.Run) []string {
 	}
 	sentences = append(sentences, skipped(r, len(safeties))...)
 	for _, s := range safeties {
+		if s.Strategy.InvariantsOnly && len(r.Cells) > 0 {
+			checked := lo.Ternary(s.Strategy.Invariants == 0, "it has no invariants, so nothing was checked there", "only its invariants were checked, after each round")
+			sentences = append(sentences, fmt.Sprintf("The results of %s under load: %s.", s.Name(), checked))
+		}
 		if len(s.Strategy.NotChecked) > 0 {
 			sentences = append(sentences, fmt.Sprintf("Not checked in %s/%s, which leaves it out: %s.", s.Strategy.Workload, s.Strategy.Name, words.List(s.Strategy.NotChecked)))
 		}

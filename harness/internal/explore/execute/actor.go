@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/atombench/atombench/harness/internal/client"
+	"github.com/atombench/atombench/harness/internal/explore/schedule"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/wire"
 	"github.com/atombench/atombench/results"
@@ -29,6 +30,7 @@ type actor struct {
 	id      int
 	session *session
 	client  *client.Client
+	source  *rand.PCG
 	random  *rand.Rand
 	links   []*link
 	skew    time.Duration
@@ -59,13 +61,16 @@ type operation struct {
 	readClock   bool
 	// stalled is set once time has passed during it, and repeating once it has lost a reply.
 	stalled, repeating bool
+	// input is what it was given, and clocks and micros what it has read: see Detail.
+	input          schedule.Input
+	clocks, micros []time.Duration
 }
 
 type task struct {
 	kind      history.Kind
 	arg, arg2 int64
-	// action indexes the scenario's actions.
-	action int
+	// action indexes the scenario's actions, and repeat counts its Times.
+	action, repeat int
 }
 
 // pause is a place at which an operation waits for the scheduler.
@@ -93,7 +98,8 @@ func (s *session) actor(id int) *actor {
 			return a
 		}
 	}
-	a := &actor{id: id, session: s, random: rand.New(rand.NewPCG(uint64(id), 0))}
+	a := &actor{id: id, session: s, source: rand.NewPCG(uint64(id), 0)}
+	a.random = rand.New(a.source)
 	a.client = client.New(s.Candidate, s.Terms, a, a.random, nil)
 	s.actors = append(s.actors, a)
 	return a
@@ -101,8 +107,8 @@ func (s *session) actor(id int) *actor {
 
 func (a *actor) assign(action workloads.Action, index int) {
 	kind, _ := a.session.Candidate.Workload.Kind(action.Op) // scenarios are validated
-	for range max(action.Times, 1) {
-		a.todo = append(a.todo, task{kind: kind, arg: action.Arg, arg2: action.Arg2, action: index})
+	for repeat := range max(action.Times, 1) {
+		a.todo = append(a.todo, task{kind: kind, arg: action.Arg, arg2: action.Arg2, action: index, repeat: repeat})
 	}
 }
 
@@ -120,7 +126,11 @@ func (a *actor) begin() {
 	s.serial++
 	a.began = true
 	a.operation = operation{busy: true, op: history.Op{Client: int32(a.id), Kind: next.kind, Arg: next.arg, Arg2: next.arg2, Call: s.tick()}}
-	a.client.Prepare(s.Key, &a.op, s.serial)
+	serial := s.serial
+	if s.serialWorkload() {
+		serial = a.identify(next)
+	}
+	a.client.Prepare(s.Key, &a.op, serial)
 	s.log(Event{Kind: results.Called, Client: a.id, Op: a.op, Token: a.client.Token()})
 }
 
@@ -156,7 +166,8 @@ func (a *actor) record(op history.Op, err error) {
 		s.Repeated = len(s.Ops)
 	}
 	s.Ops = append(s.Ops, op)
-	s.log(Event{Kind: results.Returned, Client: a.id, Op: op})
+	text := a.recordDetail()
+	s.log(Event{Kind: results.Returned, Client: a.id, Op: op, Text: text})
 	// A client that cannot know what it holds would have to go on under a new number.
 	a.ended = !op.Outcome.Answered()
 	a.operation, a.todo = operation{}, a.todo[1:]
@@ -247,6 +258,12 @@ func (a *actor) Connect() wire.Transport {
 func (a *actor) Now() time.Time {
 	if a.ask(pause{kind: atClock}) == nil {
 		a.readClock, a.session.CallerClock = true, true
+	}
+	if a.input.HasClock {
+		return a.session.Start.Add(a.input.Clock)
+	}
+	if a.session.serialWorkload() {
+		a.clocks = withReading(a.clocks, a.session.clock.Elapsed())
 	}
 	return a.session.clock.Now().Add(a.skew)
 }

@@ -80,7 +80,11 @@ func (l *link) exchange(commands []wire.Command, replies []any) error {
 	if transport == nil {
 		transport = s.shared
 	}
+	micros := s.clock.Micros()
 	err := s.onServer(func() error { return s.clock.RoundTrip(transport, &l.queue, commands, replies) })
+	if s.clock.Micros() != micros {
+		l.actor.micros = withReading(l.actor.micros, micros)
+	}
 	s.Expires = s.Expires || len(s.clock.Deadlines) > 0
 	if !keeps {
 		l.release()

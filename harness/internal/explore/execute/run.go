@@ -27,6 +27,11 @@ type Run struct {
 	// Start is the clock at the operations' time 0.
 	Start time.Time
 	Ops   []history.Op
+	// Details has one for each of Ops, and Waits lists the time that went by, if the workload has no model.
+	Details []Detail
+	Waits   []Wait
+	// Deadlines are the expiries that were set and not reached, in milliseconds since 1970.
+	Deadlines []int64
 	// Length counts the events, which are kept only if the run was observed.
 	Length int
 	Events []Event
@@ -36,8 +41,9 @@ type Run struct {
 	Alone []int
 	// Fault is the first error that no hazard explains, or a strategy that cannot go on.
 	Fault error
-	// Result is for whoever judges the run.
-	Result checker.Result
+	// Result is for whoever judges the run. So is Culprit, which indexes Ops where there is no model to give a counterexample.
+	Result  checker.Result
+	Culprit int
 
 	Traits
 	// Passed is how much time was let go by.
@@ -81,6 +87,8 @@ type Event struct {
 	// Op is the operation that is called or has returned, and Token its owner token.
 	Op    history.Op
 	Token string
+	// Text is its result, if that is no number.
+	Text string
 	// Commands were sent, and got the Reply.
 	Commands []wire.Command
 	Reply    any

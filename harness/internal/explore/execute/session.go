@@ -61,6 +61,7 @@ func (s *session) play(ctx context.Context) {
 	}
 	s.clock = clock.New(scripts, clock.Options{Key: s.Key, Real: s.Real(), Entries: max(scenario.Limit, int64(cap(s.Ops)))})
 	s.Start = s.clock.Start()
+	s.open()
 	s.inTurn(scenario.Before, 0)
 	if pair != nil {
 		s.lag(pair)
@@ -71,6 +72,7 @@ func (s *session) play(ctx context.Context) {
 	}
 	s.inTurn(scenario.After, len(scenario.Before)+len(scenario.Race))
 	s.ServerClock, s.Beyond = s.clock.Read, cmp.Or(s.Beyond, s.clock.Beyond)
+	s.Deadlines = s.clock.Deadlines
 	for _, a := range s.actors {
 		a.dismiss()
 	}
@@ -130,6 +132,9 @@ func (s *session) pass(d time.Duration, clientID int, hazard history.Hazard) {
 		return
 	}
 	s.Passed += d
+	if s.serialWorkload() {
+		s.Waits = append(s.Waits, Wait{At: s.tick(), By: d})
+	}
 	_ = s.onServer(func() error { return s.clock.Pass(s.shared, d) })
 	s.log(Event{Kind: results.Struck, Client: clientID, Hazard: hazard, By: d})
 	s.wakeAll()

@@ -36,6 +36,9 @@ type Judge struct {
 	// Real is set for runs on the real clock.
 	Real   bool
 	Memory *Memory
+	// Reference is set for a workload with no model. Executor then runs its operations one at a time.
+	Reference *Reference
+	Executor  execute.Executor
 }
 
 // History is the run's operations with the rules for them.
@@ -55,12 +58,15 @@ func (j Judge) History(run *execute.Run) *history.History {
 
 // Verdict judges a run. An error in it, or a deadlock, keeps it from passing.
 func (j Judge) Verdict(ctx context.Context, run *execute.Run) checker.Result {
+	if j.Reference != nil {
+		return j.bySerialRuns(ctx, run)
+	}
 	result := j.Decide(ctx, j.History(run))
 	switch {
 	case result.Verdict == checker.Violation:
 		return j.reworded(ctx, run, result)
 	case run.Fault != nil:
-		return checker.Result{Verdict: checker.Undecided, Explanation: "an error that no hazard explains: " + run.Fault.Error()}
+		return faulted(run)
 	case result.Verdict != checker.Pass || len(run.Alone) == 0:
 		return result
 	}
@@ -71,11 +77,19 @@ func (j Judge) Verdict(ctx context.Context, run *execute.Run) checker.Result {
 		refusals.Ops[i].Outcome = history.Refused
 	}
 	if j.Decide(ctx, refusals).Verdict == checker.Violation {
-		op := &run.Ops[run.Alone[len(run.Alone)-1]]
-		return checker.Result{Verdict: checker.Undecided, Explanation: fmt.Sprintf(
-			"client %d's %s gave up with nobody else at work, where it should have succeeded: it loops or is deadlocked", op.Client, j.Workload.DescribeCall(op))}
+		return j.deadlocked(run)
 	}
 	return result
+}
+
+func faulted(run *execute.Run) checker.Result {
+	return checker.Result{Verdict: checker.Undecided, Explanation: "an error that no hazard explains: " + run.Fault.Error()}
+}
+
+func (j Judge) deadlocked(run *execute.Run) checker.Result {
+	op := &run.Ops[run.Alone[len(run.Alone)-1]]
+	return checker.Result{Verdict: checker.Undecided, Explanation: fmt.Sprintf(
+		"client %d's %s gave up with nobody else at work, where it should have succeeded: it loops or is deadlocked", op.Client, j.Workload.DescribeCall(op))}
 }
 
 // reworded names the harm truly where a repeat was refused although the first try had taken effect.

@@ -67,6 +67,9 @@ func WaitsAfter(hazard history.Hazard) bool {
 
 // Closed adds to a race what shows the harm that a hazard may have done in it.
 func (g *Generator) Closed(s workloads.Scenario, hazard history.Hazard) workloads.Scenario {
+	if g.Learned != nil {
+		return g.closedByLooks(s, WaitsAfter(hazard))
+	}
 	probe := g.Probe(s)
 	after := func(d ...action) []action { return slices.Concat(d, probe) }
 	switch {

@@ -28,6 +28,8 @@ type Generator struct {
 	Horizon time.Duration
 	// Depth multiplies the number of those that are drawn at random.
 	Depth int
+	// Learned is set for a workload with no model, and takes the place of what would be generated.
+	Learned *Learned
 
 	specs []*workloads.OpSpec
 }
@@ -37,7 +39,8 @@ type action = workloads.Action
 // The arguments worth trying. Races use the first few, whose effects can cancel or just exhaust each other.
 var (
 	usualValues = map[workloads.ArgKind][]int64{
-		workloads.NoArg: {0},
+		workloads.NoArg:       {0},
+		workloads.Combination: {0},
 		// Compared as text, 10 is less than 9.
 		workloads.Amount:   {1, -1, 2, -2, 7, 9, 10, -10, 100, 1_000_000, -1_000_000},
 		workloads.Count:    {1, 3, 2, 5, 9, 10, 12, 19, 100, 1_000_000},

@@ -13,6 +13,9 @@ import (
 // Races lists each operation by itself, every pair, and some triples, from each of a few states.
 // They have no After yet, since that depends on the hazard: see Closed.
 func (g *Generator) Races() (races []workloads.Scenario) {
+	if g.Learned != nil {
+		return g.Learned.Races
+	}
 	seen := map[string]bool{}
 	add := func(state workloads.Scenario, turns ...[]action) {
 		state.Race = slices.Concat(turns...)
@@ -125,6 +128,9 @@ const Rival = 2
 
 // Contests lists races against a rival that wins every retry.
 func (g *Generator) Contests() (contests []workloads.Scenario) {
+	if g.Learned != nil {
+		return g.Learned.Contests
+	}
 	const rounds = 30
 	s := g.Base()
 	if g.limited() && g.Own.Limit == 0 {
@@ -145,6 +151,9 @@ func (g *Generator) Contests() (contests []workloads.Scenario) {
 
 // Failover is one operation that succeeds, for a replica to miss, and then a look at whether it was kept.
 func (g *Generator) Failover() workloads.Scenario {
+	if g.Learned != nil {
+		return g.firstWrite()
+	}
 	s := g.Base()
 	if g.limited() && g.Own.Limit == 0 {
 		s.Limit = 1

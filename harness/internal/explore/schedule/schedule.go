@@ -18,6 +18,17 @@ type Schedule struct {
 	Rival int `json:"rival,omitempty"`
 	// Failover has the replica lag during the race, and take over after it.
 	Failover bool `json:"failover,omitempty"`
+	// Inputs, if set, has one for each action, so that it is done just as it was in another run.
+	Inputs []Input `json:"-"`
+}
+
+// Input is what an operation is given besides its arguments.
+type Input struct {
+	// Serial decides its request id and its token.
+	Serial uint64
+	// Clock is what the client's clock says, since the start. Micros is what the server's says within its millisecond.
+	Clock, Micros       time.Duration
+	HasClock, HasMicros bool
 }
 
 // Kind is the sort of thing that a move does.

@@ -35,7 +35,8 @@ func (s *surveyor) walk() {
 	}
 }
 
-func thinned(walks []workloads.Scenario, most int) (kept []workloads.Scenario) {
+// thinned keeps at most so many, evenly spread.
+func thinned[T any](walks []T, most int) (kept []T) {
 	for i, walk := range walks {
 		if i*most/len(walks) != (i+1)*most/len(walks) {
 			kept = append(kept, walk)

@@ -41,6 +41,9 @@ type Findings struct {
 	Depth int
 
 	memory *judge.Memory
+	// reference and learned are set for a workload with no model.
+	reference *judge.Reference
+	learned   *scenario.Learned
 }
 
 // Generator makes scenarios that keep to the findings.
@@ -48,13 +51,15 @@ func (f *Findings) Generator() *scenario.Generator {
 	c := f.Candidate
 	return &scenario.Generator{
 		Workload: c.Workload, Params: f.Params(), Own: c.Own, Implements: c.Implements,
-		WholeSeconds: c.Strategy.Seconds, OnePeriod: f.Real(), Start: clock.Epoch, Horizon: f.Horizon(), Depth: f.Depth,
+		WholeSeconds: c.Strategy.Seconds, OnePeriod: f.Real(), Start: clock.Epoch, Horizon: f.Horizon(), Depth: f.Depth, Learned: f.learned,
 	}
 }
 
 // Judge judges by the findings.
 func (f *Findings) Judge() judge.Judge {
-	return judge.Judge{Workload: f.Candidate.Workload, Variants: f.Candidate.Variants, Real: f.Real(), Memory: f.memory}
+	return judge.Judge{
+		Workload: f.Candidate.Workload, Variants: f.Candidate.Variants, Real: f.Real(), Memory: f.memory, Reference: f.reference, Executor: f.Executor,
+	}
 }
 
 // Declared are the findings with no survey: only what the strategy says of itself.
@@ -77,6 +82,9 @@ func Survey(ctx context.Context, declared *Findings, termsOnly bool) (*Findings,
 	stages := []func(){s.firstLook, s.steps, s.terms, s.shownVariants, s.retention}
 	if !termsOnly {
 		stages = append(stages, s.walk, s.caveats)
+	}
+	if s.workload().Serial {
+		s.reference, s.learned, stages = judge.NewReference(), &scenario.Learned{}, s.serialStages()
 	}
 	for _, stage := range stages {
 		if s.err == nil && s.Fault == nil {

@@ -26,7 +26,7 @@ type Cause struct {
 func (s *Story) Diagnose() Cause {
 	culprit := s.culprit()
 	cause := Cause{Harmful: -1, OneAtATime: s.oneAtATime()}
-	for _, explain := range []func(culprit step) (step, string){s.byFailover, s.byCrash, s.byRepeat, s.byClock, s.byHalfDone, s.byStaleView, s.byState} {
+	for _, explain := range []func(culprit step) (step, string){s.byFailover, s.byCrash, s.byRepeat, s.byClock, s.byHalfDone, s.byStaleView, s.byLastChange, s.byState} {
 		if at, text := explain(culprit); text != "" {
 			cause.Harmful, cause.Text = at.index, text
 			break
@@ -37,6 +37,9 @@ func (s *Story) Diagnose() Cause {
 
 // culprit is the return of the operation that the rules reject, or else the last step.
 func (s *Story) culprit() step {
+	if s.candidate.Workload.Serial {
+		return s.rejected()
+	}
 	if example := s.run.Result.Counterexample; example != nil {
 		rejected := example.Ops[len(example.Ops)-1]
 		for _, at := range slices.Backward(s.steps) {
@@ -121,7 +124,7 @@ func (s *Story) did(at step) string {
 // outcome says how the step's operation ended.
 func (s *Story) outcome(at step) string {
 	end, _ := s.first(func(other step) bool { return other.Kind == results.Returned && other.call == at.call })
-	return s.candidate.Workload.Describe(&end.Op)
+	return s.describe(end)
 }
 
 func (s *Story) byFailover(step) (step, string) {

@@ -100,7 +100,7 @@ func (s *Story) Transcript(harmful int) *results.Transcript {
 		case results.Called:
 			line.Text = s.candidate.Workload.DescribeCall(&at.Op)
 		case results.Returned:
-			line.Text = s.candidate.Workload.Describe(&at.Op)
+			line.Text = s.describe(at)
 		case results.Sent:
 			line.Text, line.Reply = s.names.Replace(s.commands(at)), s.names.Replace(wordReply(at.Reply))
 		case results.Struck:
@@ -109,6 +109,11 @@ func (s *Story) Transcript(harmful int) *results.Transcript {
 		shown.Events = append(shown.Events, line)
 	}
 	return shown
+}
+
+// describe words an operation that has returned.
+func (s *Story) describe(at step) string {
+	return s.names.Replace(s.candidate.Workload.DescribeWith(&at.Op, at.Text))
 }
 
 // omitted is the hazard of the step that stands for operations left out of a transcript. By is their number.

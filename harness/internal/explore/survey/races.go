@@ -1,0 +1,244 @@
+package survey
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/samber/lo"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/harness/internal/explore/execute"
+	"github.com/atombench/atombench/harness/internal/explore/scenario"
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/workloads"
+)
+
+// This file finds the races of a workload with no model. There are too many states and pairs of calls to race them
+// all. So it sorts the pairs that the walks came across by how they behave in either order, and races the simplest of each sort.
+
+// deed is one action of a watched walk, with what came of it.
+type deed struct {
+	workloads.Action
+	conduct deedConduct
+	// result and state are what it gave, and what it left.
+	result, state string
+}
+
+// deedConduct tells apart the paths through an operation's code, as far as they show from outside.
+type deedConduct struct {
+	op      string
+	outcome history.Outcome
+	trips   int
+	changed bool
+}
+
+// deeds reads a walk in which a look follows every action.
+func deeds(run *execute.Run) (all []deed) {
+	actions, byAction := run.Schedule.Scenario.Before, map[int]int{}
+	for i, detail := range run.Details {
+		byAction[detail.Action] = i
+	}
+	state := func(look int) string { return run.Details[byAction[look]].Text }
+	for i := 1; i+1 < len(actions) && run.Fault == nil && len(run.Ops) > 0; i++ {
+		if actions[i].Client == scenario.Observer {
+			continue
+		}
+		d := deed{Action: actions[i], state: state(i + 1), conduct: deedConduct{op: actions[i].Op, changed: state(i-1) != state(i+1)}}
+		if op := byAction[i]; d.Op != "" {
+			d.conduct.outcome, d.conduct.trips = run.Ops[op].Outcome, run.Details[op].Trips
+			d.result = fmt.Sprint(run.Ops[op].Outcome, run.Ops[op].Value, run.Details[op].Text)
+		}
+		all = append(all, d)
+	}
+	return all
+}
+
+// spot is a place in a walk: the actions that led there, and the operations that came next.
+type spot struct {
+	before []workloads.Action
+	next   []deed
+	// reversed are the first two of those, done the other way round.
+	reversed []deed
+}
+
+func (p *spot) waits() bool { return workloads.Scenario{Before: p.before}.Waits() }
+
+// spots lists every place of the walks that passed, the simplest first, and each once.
+func (s *surveyor) spots() (all []*spot) {
+	for _, run := range s.Walks {
+		if run.Result.Verdict != checker.Pass {
+			continue
+		}
+		var before []workloads.Action
+		done := deeds(run)
+		for i, d := range done {
+			if d.Op != "" {
+				next := lo.TakeWhile(done[i:min(i+3, len(done))], func(d deed) bool { return d.Op != "" })
+				all = append(all, &spot{before: slices.Clip(before), next: next})
+			}
+			// A refusal that left the state as it was is no part of the way there.
+			if d.conduct.outcome != history.Refused || d.conduct.changed {
+				before = append(before, d.Action)
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b *spot) int { return len(a.before) - len(b.before) })
+	return all
+}
+
+// sort is what the spots of one sort have in common.
+type sort struct {
+	conduct [3]deedConduct
+	// shared has a bit for each pair of params in which two calls have the same value.
+	shared uint64
+	// late is set once time has passed, and oneClient for calls by a client that remembers from one to the next.
+	late, oneClient bool
+	// reversed is the conduct of two calls in the other order, and commutes means that they then give and leave the same.
+	reversed [2]deedConduct
+	commutes bool
+}
+
+// sortOf looks at so many of the next operations.
+func (s *surveyor) sortOf(p *spot, size int) sort {
+	key := sort{late: p.waits()}
+	for i := range size {
+		key.conduct[i] = p.next[i].conduct
+	}
+	if size != 2 {
+		return key
+	}
+	one, other := p.next[0], p.next[1]
+	for i, value := range s.chosen(one.Action) {
+		for j, otherValue := range s.chosen(other.Action) {
+			if value == otherValue {
+				key.shared |= 1 << ((8*i + j) % 64)
+			}
+		}
+	}
+	key.oneClient = s.workload().Remembers && one.Client == other.Client
+	if len(p.reversed) == 2 {
+		key.reversed = [2]deedConduct{p.reversed[1].conduct, p.reversed[0].conduct}
+		key.commutes = p.reversed[1].state == other.state && p.reversed[1].result == one.result && p.reversed[0].result == other.result
+	}
+	return key
+}
+
+func (s *surveyor) chosen(a workloads.Action) []string {
+	kind, _ := s.workload().Kind(a.Op) // it is from a walk that ran
+	return s.workload().Ops[kind].Chosen(a.Arg)
+}
+
+// bySort groups the spots that have so many next operations.
+func (s *surveyor) bySort(spots []*spot, size int) [][]*spot {
+	long := lo.Filter(spots, func(p *spot, _ int) bool { return len(p.next) >= size })
+	return lo.PartitionBy(long, func(p *spot) sort { return s.sortOf(p, size) })
+}
+
+// inTurns takes the first of each group, then the second of each, and so on, up to a number.
+func inTurns(groups [][]*spot, most int) []*spot {
+	all := lo.Interleave(groups...)
+	return all[:min(len(all), most)]
+}
+
+func simplest(groups [][]*spot) []*spot {
+	return lo.Map(groups, func(group []*spot, _ int) *spot { return group[0] })
+}
+
+// reversible picks pairs of each sort, and runs them the other way round.
+func (s *surveyor) reversible(spots []*spot) []*spot {
+	const eachSort = 12
+	var groups [][]*spot
+	for _, group := range s.bySort(spots, 2) {
+		if s.sortOf(group[0], 2).oneClient {
+			continue
+		}
+		// Pairs that leave the same state behind are most likely alike.
+		group = lo.UniqBy(group, func(p *spot) [2]string { return [2]string{p.next[0].state, fmt.Sprint(p.next[0].Arg, p.next[1].Arg)} })
+		short := min(len(group), eachSort/2)
+		groups = append(groups, slices.Concat(group[:short], thinned(group[short:], eachSort/2)))
+	}
+	pairs, g := inTurns(groups, 400*s.Depth), s.Generator()
+	walks := lo.Map(pairs, func(p *spot, _ int) workloads.Scenario {
+		return walkOf(g.Base(), p.before, g.Watched(p.next[1].Action, p.next[0].Action).Before)
+	})
+	for i, run := range s.run(execute.Never, walks...) {
+		pairs[i].reversed = lo.Subset(deeds(run), -2, 2)
+	}
+	slices.SortStableFunc(pairs, func(a, b *spot) int { return len(a.before) - len(b.before) })
+	return pairs
+}
+
+// pairs picks the pairs to race: one of each sort, but first one of each broad sort, and those whose order matters.
+func (s *surveyor) pairs(spots []*spot) []*spot {
+	unordered := func(p *spot) sort {
+		key := s.sortOf(p, 2)
+		if fmt.Sprint(key.conduct[0], key.reversed[0]) > fmt.Sprint(key.reversed[1], key.conduct[1]) {
+			key.conduct[0], key.conduct[1], key.reversed = key.reversed[1], key.reversed[0], [2]deedConduct{key.conduct[1], key.conduct[0]}
+		}
+		return key
+	}
+	distinct := lo.UniqBy(s.reversible(spots), unordered)
+	broad := lo.PartitionBy(distinct, func(p *spot) sort {
+		key := unordered(p)
+		key.shared = 0
+		return key
+	})
+	// Two calls that write nothing in either order come last.
+	idle := func(group []*spot) int {
+		return lo.Ternary(slices.ContainsFunc(slices.Concat(group[0].next[:2], group[0].reversed), func(d deed) bool { return d.conduct.changed }), 0, 1)
+	}
+	slices.SortStableFunc(broad, func(a, b []*spot) int { return idle(a) - idle(b) })
+	return inTurns(broad, max(len(broad), 25*s.Depth))
+}
+
+func (s *surveyor) findRaces() {
+	g, spots := s.Generator(), s.spots()
+	// race gives each of the actions to the client in the same place of the list.
+	race := func(p *spot, clients ...int) workloads.Scenario {
+		r := walkOf(g.Base(), p.before)
+		for i, client := range clients {
+			action := p.next[i].Action
+			if !s.workload().Remembers {
+				action.Client = client
+			}
+			r.Race = append(r.Race, action)
+		}
+		r.After = scenario.Again(r.Race[:min(len(r.Race), 2)])
+		return r
+	}
+	singles := simplest(s.bySort(spots, 1))
+	// Failover takes the first, which should be a write.
+	slices.SortStableFunc(singles, func(a, b *spot) int {
+		return cmp.Compare(lo.Ternary(a.next[0].conduct.changed, 0, 1), lo.Ternary(b.next[0].conduct.changed, 0, 1))
+	})
+	for _, p := range singles {
+		alone := race(p, 1)
+		s.learned.Races = append(s.learned.Races, alone)
+		if s.Timed() {
+			// A second call could mend a missing expiry before it shows.
+			alone.After = nil
+			s.learned.Races = append(s.learned.Races, alone)
+		}
+	}
+	for _, p := range s.pairs(spots) {
+		pair := race(p, 1, 2)
+		s.learned.Races = append(s.learned.Races, pair)
+		if p.next[1].conduct.changed && !p.waits() {
+			const rounds = 8
+			pair.Race = append(pair.Race[:1:1], slices.Repeat(pair.Race[1:], rounds)...)
+			pair.Race = lo.Map(pair.Race, func(a workloads.Action, i int) workloads.Action {
+				a.Client = lo.Ternary(i == 0, 1, scenario.Rival)
+				return a
+			})
+			s.learned.Contests = append(s.learned.Contests, pair)
+		}
+	}
+	// A third operation can undo what the second did, so that the first takes the state for unchanged.
+	triples := lo.Filter(simplest(s.bySort(spots, 3)), func(p *spot, _ int) bool {
+		return p.next[0].conduct.trips > 1 && p.next[1].conduct.changed && p.next[2].conduct.changed
+	})
+	for _, p := range triples[:min(len(triples), 4*s.Depth)] {
+		s.learned.Races = append(s.learned.Races, race(p, 1, 2, 2), race(p, 1, 2, 3))
+	}
+}

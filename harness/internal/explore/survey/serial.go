@@ -1,0 +1,175 @@
+package survey
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/harness/internal/client"
+	"github.com/atombench/atombench/harness/internal/explore/execute"
+	"github.com/atombench/atombench/harness/internal/explore/scenario"
+	"github.com/atombench/atombench/harness/internal/explore/schedule"
+	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/workloads"
+)
+
+// serialStages survey a strategy whose workload has no model.
+func (s *surveyor) serialStages() []func() {
+	return []func(){s.freshState, s.plainWalks, s.wholeRetention, s.timedWalks, s.judgeWalks, s.findRaces, s.coverage}
+}
+
+// freshState refuses an invariant that does not hold before any operation.
+func (s *surveyor) freshState() {
+	g := s.Generator()
+	s.err = s.Weigh(s.ctx, g.FirstWalks()[0])
+	run := s.run(execute.Never, g.Watched())[0]
+	s.Fault = run.Fault
+	for i := range run.Ops {
+		if invariant, broken := s.workload().Broken(&run.Ops[i]); broken {
+			s.Fault = fmt.Errorf("%s: the invariant `%s` fails on the fresh state, before any operation: %s",
+				invariant.Place, invariant.Text, workloads.Abridged(run.Details[i].Text))
+		}
+	}
+}
+
+func (s *surveyor) plainWalks() {
+	g := s.Generator()
+	s.Walks = s.run(execute.Never, slices.Concat(g.FirstWalks(), g.RandomWalks(nil))...)
+	var ops, trips int
+	for _, run := range s.Walks {
+		for _, detail := range run.Details {
+			ops, trips = ops+1, trips+detail.Trips
+		}
+	}
+	s.Trips = max(trips/max(ops, 1), 1)
+}
+
+// lifetimes lists the expiries that the walks have set, the shortest first. No time has passed in them.
+func (s *surveyor) lifetimes() (all []time.Duration) {
+	for _, run := range s.Walks {
+		for _, deadline := range run.Deadlines {
+			all = append(all, time.UnixMilli(deadline).Sub(run.Start))
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// wholeRetention finds whether the state expires as a whole. The invariants are not about what is left then.
+func (s *surveyor) wholeRetention() {
+	if declared := s.Candidate.Own.Retention; declared > 0 {
+		s.JudgedBy = append(s.JudgedBy, "It must remember its state for "+workloads.Brief(declared)+", as it declares.")
+		return
+	}
+	g, lifetimes := s.Generator(), s.lifetimes()
+	if len(lifetimes) == 0 || s.err != nil {
+		return
+	}
+	// A run that starts with a wait shows the state that is left when the setup's keys have gone, too.
+	unprepared := *s.workload()
+	unprepared.Opening = ""
+	executor, candidate := s.Executor, *s.Candidate
+	candidate.Workload, executor.Candidate = &unprepared, &candidate
+	blank, err := executor.Run(s.ctx, schedule.Schedule{Scenario: g.Watched()})
+	if s.err = err; err != nil || blank.Fault == nil && !s.breaksInvariant(blank) {
+		return
+	}
+	for _, life := range thinned(lifetimes, 8) {
+		var walks []workloads.Scenario
+		for _, run := range thinned(s.Walks, execute.Workers) {
+			walk := run.Schedule.Scenario
+			walks = append(walks, walkOf(walk, walk.Before, []workloads.Action{{Wait: life + g.Early}, g.Look()}))
+		}
+		if slices.ContainsFunc(s.run(execute.Never, walks...), func(run *execute.Run) bool {
+			return len(run.Ops) > 0 && lastState(run) == lastState(blank)
+		}) {
+			s.change(func(p *client.Profile) { p.Own.Retention = life })
+			s.JudgedBy = append(s.JudgedBy, "It must remember its state for "+workloads.Brief(life)+", as measured.")
+			s.caveat(results.CaveatRetention, "It remembers its state for only %s. After that, all that is observed may be gone.", workloads.Brief(life))
+			return
+		}
+	}
+}
+
+func lastState(run *execute.Run) string { return run.Details[len(run.Details)-1].Text }
+
+func (s *surveyor) breaksInvariant(run *execute.Run) bool {
+	return slices.ContainsFunc(run.Ops, func(op history.Op) bool {
+		_, broken := s.workload().Broken(&op)
+		return broken
+	})
+}
+
+// timedWalks wait past each expiry and, for code that reads a clock, past the spans that it is likely to count.
+func (s *surveyor) timedWalks() {
+	if !s.Timed() {
+		return
+	}
+	g := s.Generator()
+	var outlasting, partial []time.Duration
+	for _, life := range thinned(s.lifetimes(), 4) {
+		outlasting, partial = append(outlasting, life+g.Early), append(partial, (life*3/5).Truncate(time.Millisecond))
+	}
+	if s.Traits.CallerClock || s.ServerClock {
+		outlasting = append(outlasting, g.Lease+g.Late, 32*24*time.Hour)
+		partial = append(partial, time.Millisecond, g.Late, time.Minute+g.Late)
+	}
+	slices.Sort(outlasting)
+	s.learned.Waits = outlasting
+	s.Walks = append(s.Walks, s.run(execute.Never, g.RandomWalks(slices.Concat(outlasting, partial))...)...)
+}
+
+// judgeWalks checks the invariants, and runs each walk a second time to see that it goes the same way.
+func (s *surveyor) judgeWalks() {
+	j := s.Judge()
+	var group errgroup.Group
+	group.SetLimit(min(execute.Workers, max(s.MostOps/(2*scenario.LongestBurst+1), 1)))
+	for _, run := range s.Walks {
+		group.Go(func() error {
+			run.Result = j.Verdict(s.ctx, run)
+			return s.JudgeErr()
+		})
+	}
+	s.err = group.Wait()
+	if slices.ContainsFunc(s.Walks, func(run *execute.Run) bool { return run.Result.Verdict == checker.Violation && run.Passed == 0 }) {
+		return
+	}
+	if s.Expires {
+		s.Hint = "If the state need only be kept for a time, say how long, as in `terms: {retention: 10m}`."
+	}
+}
+
+// coverage says what the walks could not reach, and what load cannot check.
+func (s *surveyor) coverage() {
+	w := s.workload()
+	tally := make(workloads.Tally, len(w.Ops))
+	for _, run := range s.Walks {
+		tally.Add(run.Ops)
+	}
+	for kind, spec := range w.Ops {
+		switch outcomes := tally[kind]; {
+		case !w.IsWork(history.Kind(kind)):
+		case outcomes[history.OK] == 0:
+			s.change(func(p *client.Profile) {
+				p.Untested = fmt.Sprintf("%s never succeeded, in %d tries: check its ok, its params and the setup", spec.Name, outcomes[history.Refused]+outcomes[history.Failed])
+			})
+		case outcomes[history.Refused] == 0 && spec.Decides:
+			s.JudgedBy = append(s.JudgedBy, fmt.Sprintf("Its %s was never refused, even %d times in a row, so no limit of it was reached.", spec.Name, scenario.LongestBurst))
+		}
+	}
+}
+
+// Doubt says why nothing that was explored can pass, if that is so.
+func (f *Findings) Doubt() string {
+	if f.reference != nil && f.reference.Unrepeatable() != "" {
+		return "one at a time it is not repeatable, as with SPOP or random numbers, so only the invariants were checked: the same operations in the same order gave " + f.reference.Unrepeatable()
+	}
+	return f.Candidate.Untested
+}
+
+// JudgeErr is any trouble that the judge has had with the server.
+func (f *Findings) JudgeErr() error { return f.reference.Err() }
