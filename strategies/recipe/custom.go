@@ -15,6 +15,9 @@ const mostOperations = 32
 // customFields are those of a recipe that declares its own workload.
 var customFields = []string{"setup", "observe", "invariants"}
 
+// reservedNames are those of the harness's own operations.
+var reservedNames = []string{workloads.Setup, workloads.Observe, workloads.TTL}
+
 // readCustom reads the operations of such a recipe, and makes the workload from them.
 func (r *recipe) readCustom(root node, fields map[string]node) error {
 	entries, err := namedEntries(fields["ops"])
@@ -58,8 +61,8 @@ func namedEntries(n node) ([]node, error) {
 
 func (r *recipe) readOwnOperation(n node, remembered []string) (workloads.OpSpec, error) {
 	spec := workloads.OpSpec{Name: n.field}
-	if slices.Contains([]string{workloads.Setup, workloads.Observe, workloads.TTL}, spec.Name) {
-		return spec, n.at.errorf("an operation cannot be called %s; setup and observe stand beside ops, not under it", spec.Name)
+	if slices.Contains(reservedNames, spec.Name) {
+		return spec, n.at.errorf("an operation cannot be called %s: choose another name, or move setup and observe out of ops", spec.Name)
 	}
 	if err := checkName(spec.Name); err != nil {
 		return spec, n.at.errorf("%.100q cannot name an operation: %w", spec.Name, err)

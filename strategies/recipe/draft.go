@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,7 +35,7 @@ type draftOp struct {
 // Load refuses it until its keys, arguments and results have been filled in.
 func Draft(w *workloads.Workload, path string, scripts []string) (string, error) {
 	var ops []draftOp
-	free := slices.DeleteFunc(slices.Clone(w.Ops), func(op workloads.OpSpec) bool { return op.Name == workloads.TTL })
+	free := slices.DeleteFunc(slices.Clone(w.Ops), func(op workloads.OpSpec) bool { return op.Name == workloads.TTL || w.Serial })
 	var choices []string
 	for _, op := range free {
 		choices = append(choices, op.Name)
@@ -44,7 +45,9 @@ func Draft(w *workloads.Workload, path string, scripts []string) (string, error)
 		if err != nil {
 			return "", err
 		}
-		if i := guessOperation(free, file); i >= 0 {
+		if w.Serial {
+			op.Name = ownName(file, ops)
+		} else if i := guessOperation(free, file); i >= 0 {
 			op.OpSpec = free[i]
 			free = slices.Delete(free, i, i+1)
 		}
@@ -65,6 +68,17 @@ func Draft(w *workloads.Workload, path string, scripts []string) (string, error)
 	}{Workload: w, Drafts: ops, Choices: strings.Join(choices, ", "), Placeholders: describePlaceholders(w)})
 	return text.String(), err
 }
+
+// ownName names an operation of a custom recipe after its file, and unlike the others.
+func ownName(file string, others []draftOp) string {
+	name := strings.Trim(notInName.ReplaceAllString(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), "_"), "_")
+	for name == "" || slices.Contains(reservedNames, name) || slices.ContainsFunc(others, func(op draftOp) bool { return strings.EqualFold(op.Name, name) }) {
+		name += "_op"
+	}
+	return name
+}
+
+var notInName = regexp.MustCompile(`[^\pL\pN]+`)
 
 // guessOperation finds the operation that a file is named after, or else the only one that is required. It may find none.
 func guessOperation(ops []workloads.OpSpec, file string) int {

@@ -12,7 +12,7 @@ import (
 //go:embed starters/*.tmpl
 var starters embed.FS
 
-// Starter returns a working, commented recipe for a built-in workload. Its scripts are those of the strategy lua.
+// Starter returns a working, commented recipe for a workload. The scripts of a built-in one are those of the strategy lua.
 func Starter(w *workloads.Workload) (string, error) {
 	scripts := map[string]string{}
 	for _, s := range strategies.For(w.Name) {

@@ -145,6 +145,12 @@ func simplest(groups [][]*spot) []*spot {
 	return lo.Map(groups, func(group []*spot, _ int) *spot { return group[0] })
 }
 
+// few takes at most so many of a group: half are the simplest, and half are spread over the rest.
+func few(group []*spot, most int) []*spot {
+	short := min(len(group), most/2)
+	return slices.Concat(group[:short], thinned(group[short:], most/2))
+}
+
 // reversible picks pairs of each sort, and runs them the other way round.
 func (s *surveyor) reversible(spots []*spot) []*spot {
 	const eachSort = 12
@@ -155,8 +161,7 @@ func (s *surveyor) reversible(spots []*spot) []*spot {
 		}
 		// Pairs that leave the same state behind are most likely alike.
 		group = lo.UniqBy(group, func(p *spot) [2]string { return [2]string{p.next[0].state, fmt.Sprint(p.next[0].Arg, p.next[1].Arg)} })
-		short := min(len(group), eachSort/2)
-		groups = append(groups, slices.Concat(group[:short], thinned(group[short:], eachSort/2)))
+		groups = append(groups, few(group, eachSort))
 	}
 	pairs, g := inTurns(groups, 400*s.Depth), s.Generator()
 	walks := lo.Map(pairs, func(p *spot, _ int) workloads.Scenario {
@@ -178,7 +183,10 @@ func (s *surveyor) pairs(spots []*spot) []*spot {
 		}
 		return key
 	}
-	distinct := lo.UniqBy(s.reversible(spots), unordered)
+	// One sort can hide several paths through a script, so any room that is left goes to further pairs of each.
+	const eachSort = 4
+	sorts := lo.PartitionBy(s.reversible(spots), unordered)
+	distinct := lo.Interleave(lo.Map(sorts, func(group []*spot, _ int) []*spot { return few(group, eachSort) })...)
 	broad := lo.PartitionBy(distinct, func(p *spot) sort {
 		key := unordered(p)
 		key.shared = 0
@@ -207,7 +215,9 @@ func (s *surveyor) findRaces() {
 		r.After = scenario.Again(r.Race[:min(len(r.Race), 2)])
 		return r
 	}
-	singles := simplest(s.bySort(spots, 1))
+	singles := lo.Interleave(lo.Map(s.bySort(spots, 1), func(group []*spot, _ int) []*spot {
+		return few(lo.UniqBy(group, func(p *spot) int64 { return p.next[0].Arg }), 4)
+	})...)
 	// Failover takes the first, which should be a write.
 	slices.SortStableFunc(singles, func(a, b *spot) int {
 		return cmp.Compare(lo.Ternary(a.next[0].conduct.changed, 0, 1), lo.Ternary(b.next[0].conduct.changed, 0, 1))
