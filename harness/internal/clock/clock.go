@@ -38,6 +38,8 @@ type Clock struct {
 	// passed is the virtual time since then, and micros the part of a millisecond that reads of TIME have used up.
 	passed time.Duration
 	micros int64
+	// behind is how far RepeatTIME has moved the answer to TIME.
+	behind time.Duration
 	// extra are the prelude's arguments: how many commands a script may send before it
 	// is taken to loop, the time in microseconds, which is negative on the real clock, and the key.
 	extra [3]any
@@ -97,11 +99,18 @@ func (c *Clock) nowMS() int64 { return c.Now().UnixMilli() }
 // tickTIME makes the server's next TIME a microsecond later, since one server never gives two scripts the same.
 func (c *Clock) tickTIME() { c.micros = min(c.micros+1, 999) }
 
-// Micros is the part of a millisecond that the next read of TIME will show.
-func (c *Clock) Micros() time.Duration { return time.Duration(c.micros) * time.Microsecond }
+// NextTIME is what the next read of TIME will show, since the start.
+func (c *Clock) NextTIME() time.Duration {
+	return c.Elapsed() + c.behind + time.Duration(c.micros)*time.Microsecond
+}
 
-// SetMicros changes it.
-func (c *Clock) SetMicros(d time.Duration) { c.micros = d.Microseconds() }
+// RepeatTIME has TIME show an earlier reading once more, until ResumeTIME. A script sees only its part of a millisecond.
+func (c *Clock) RepeatTIME(reading time.Duration) {
+	c.behind, c.micros = reading.Truncate(time.Millisecond)-c.passed, (reading % time.Millisecond).Microseconds()
+}
+
+// ResumeTIME has it follow the clock again.
+func (c *Clock) ResumeTIME() { c.behind = 0 }
 
 // OutOfMicroseconds reports whether time must pass for TIME to go on rising.
 func (c *Clock) OutOfMicroseconds() bool { return c.micros > 900 && !c.real }

@@ -171,7 +171,7 @@ func (c *Clock) translate(owed answer, reply any) any {
 		return c.readReport(list)
 	case owed.Use == command.ReadsClock && isList:
 		defer c.tickTIME()
-		micros := c.Now().UnixMicro() + c.micros
+		micros := c.start.Add(c.NextTIME()).UnixMicro()
 		return []any{strconv.AppendInt(nil, micros/1e6, 10), strconv.AppendInt(nil, micros%1e6, 10)}
 	case owed.Use == command.ReadsExpiry && isList:
 		for i := range list {

@@ -34,7 +34,7 @@ func (e *exploration) report(ctx context.Context, run *execute.Run, verdict *res
 		cause = story.Diagnose()
 		verdict.Diagnosis = &results.Diagnosis{Cause: cause.Text, OneAtATime: cause.OneAtATime, Survivor: survivor(e.found.Candidate.Strategy, verdict.Hazard)}
 		if e.found.Candidate.Workload.Serial && !cause.OneAtATime {
-			verdict.Diagnosis.Outcome, verdict.Diagnosis.Possible = e.found.Judge().Outcomes(ctx, run)
+			verdict.Diagnosis.Outcome, verdict.Diagnosis.Possible = e.found.Judge().Outcomes(ctx, run, story.Shortened)
 		}
 		if cause.OneAtATime {
 			verdict.Diagnosis.Hint = e.found.Hint

@@ -61,9 +61,9 @@ type operation struct {
 	readClock   bool
 	// stalled is set once time has passed during it, and repeating once it has lost a reply.
 	stalled, repeating bool
-	// input is what it was given, and clocks and micros what it has read: see Detail.
-	input          schedule.Input
-	clocks, micros []time.Duration
+	// input is what it was given, and clocks and serverClocks what it has read: see Detail.
+	input                schedule.Input
+	clocks, serverClocks []time.Duration
 }
 
 type task struct {

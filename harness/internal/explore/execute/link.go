@@ -80,10 +80,10 @@ func (l *link) exchange(commands []wire.Command, replies []any) error {
 	if transport == nil {
 		transport = s.shared
 	}
-	micros := s.clock.Micros()
+	reading := s.clock.NextTIME()
 	err := s.onServer(func() error { return s.clock.RoundTrip(transport, &l.queue, commands, replies) })
-	if s.clock.Micros() != micros {
-		l.actor.micros = withReading(l.actor.micros, micros)
+	if s.serialWorkload() && s.clock.NextTIME() != reading {
+		l.actor.serverClocks = withReading(l.actor.serverClocks, reading)
 	}
 	s.Expires = s.Expires || len(s.clock.Deadlines) > 0
 	if !keeps {

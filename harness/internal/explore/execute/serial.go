@@ -19,9 +19,8 @@ type Detail struct {
 	// Action indexes the scenario's actions, and Trips counts its round trips.
 	Action, Trips int
 	Serial        uint64
-	// Clocks are the times that its attempts read from the client's clock, since the start.
-	// Micros are those that they read from the server's, within their millisecond.
-	Clocks, Micros []time.Duration
+	// Clocks and ServerClocks are the times, since the start, that its attempts read.
+	Clocks, ServerClocks []time.Duration
 }
 
 // Wait is time that went by. At is a moment of the history, as the operations' calls and returns are.
@@ -60,8 +59,9 @@ func (s *session) given(next task) schedule.Input {
 func (a *actor) identify(next task) (serial uint64) {
 	a.input = a.session.given(next)
 	a.source.Seed(a.input.Serial, 1)
-	if a.input.HasMicros {
-		a.session.clock.SetMicros(a.input.Micros)
+	a.session.clock.ResumeTIME()
+	if a.input.HasServerClock {
+		a.session.clock.RepeatTIME(a.input.ServerClock)
 	}
 	return a.input.Serial
 }
@@ -80,6 +80,6 @@ func (a *actor) recordDetail() string {
 		return ""
 	}
 	text := s.Mark(a.client.Reply.Text)
-	s.Details = append(s.Details, Detail{Text: text, Action: a.todo[0].action, Trips: a.calls, Serial: a.input.Serial, Clocks: a.clocks, Micros: a.micros})
+	s.Details = append(s.Details, Detail{Text: text, Action: a.todo[0].action, Trips: a.calls, Serial: a.input.Serial, Clocks: a.clocks, ServerClocks: a.serverClocks})
 	return text
 }

@@ -53,12 +53,12 @@ func inputsOf(detail *execute.Detail, trustsClock bool) (inputs []schedule.Input
 			plain = append(plain, schedule.Input{Serial: detail.Serial, Clock: clock, HasClock: true})
 		}
 	}
-	if len(detail.Micros) == 0 {
+	if len(detail.ServerClocks) == 0 {
 		return plain
 	}
 	for _, input := range plain {
-		for _, input.Micros = range detail.Micros {
-			input.HasMicros = true
+		for _, input.ServerClock = range detail.ServerClocks {
+			input.HasServerClock = true
 			inputs = append(inputs, input)
 		}
 	}

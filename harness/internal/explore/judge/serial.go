@@ -85,16 +85,18 @@ func (j Judge) named(ctx context.Context, run *execute.Run) checker.Result {
 		call := fmt.Sprintf("client %d's %s ", run.Ops[op].Client, j.Workload.DescribeCall(&run.Ops[op]))
 		return checker.Result{Verdict: checker.Violation, Harm: harm, Explanation: call + what}
 	}
+	refusedInRace := func(op int) bool { return run.Ops[op].Outcome == history.Refused && inRace(run, op) }
+	if refusedInRace(run.Culprit) && j.fitsIf(ctx, run, func(e *event) { e.optional = e.optional || refusedInRace(e.op) }) {
+		return violation(workloads.TurnedAway, run.Culprit, "was refused, where one at a time it would not have been")
+	}
 	for i, op := range run.Ops {
-		switch {
-		case op.Outcome == history.OK && i == run.Repeated && j.fitsIf(ctx, run, func(e *event) { e.unheard = e.unheard || e.op == i }):
-			return violation(workloads.WrongReply, i, "took effect once, but its repeat gave another result than its first try")
-		case op.Outcome != history.Refused || !inRace(run, i):
-		case j.fitsIf(ctx, run, func(e *event) { e.optional = e.optional || e.op == i }):
-			return violation(workloads.TurnedAway, i, "was refused, where one at a time it would not have been")
-		case j.fitsIf(ctx, run, func(e *event) { e.unheard = e.unheard || e.op == i }):
+		if i != run.Repeated && !refusedInRace(i) || !j.fitsIf(ctx, run, func(e *event) { e.unheard = e.unheard || e.op == i }) {
+			continue
+		}
+		if op.Outcome == history.Refused {
 			return violation(workloads.FalseRefusal, i, "took effect, but the client was told no")
 		}
+		return violation(workloads.WrongReply, i, "took effect once, but its repeat gave another result than its first try")
 	}
 	return checker.Result{Verdict: checker.Violation, Harm: workloads.NotAtomic, Explanation: "no order of these operations, one at a time, gives this outcome"}
 }
@@ -106,7 +108,7 @@ func inRace(run *execute.Run, op int) bool {
 }
 
 // Outcomes words how a run went from its race on, and a few of the ways in which it could have gone one at a time.
-func (j Judge) Outcomes(ctx context.Context, run *execute.Run) (got string, possible []string) {
+func (j Judge) Outcomes(ctx context.Context, run *execute.Run, shorten func(string) string) (got string, possible []string) {
 	const most = 6
 	events := eventsOf(run)
 	start := slices.IndexFunc(events, func(e event) bool { return e.op >= 0 && inRace(run, e.op) })
@@ -118,7 +120,7 @@ func (j Judge) Outcomes(ctx context.Context, run *execute.Run) (got string, poss
 		for i := range order {
 			parts = append(parts, order[i].describe(j.Workload, answers[i]))
 		}
-		return strings.Join(parts, "; ")
+		return shorten(strings.Join(parts, "; "))
 	}
 	var order []turn
 	var answers []answer

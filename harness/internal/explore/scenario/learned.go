@@ -46,13 +46,18 @@ func (g *Generator) Watched(actions ...action) workloads.Scenario {
 // LongestBurst is how often one operation is repeated to find where it is refused.
 const LongestBurst = 250
 
-// FirstWalks have no waits: each call by itself, then each operation over and over.
-func (g *Generator) FirstWalks() (walks []workloads.Scenario) {
+// SingleWalks have each call by itself.
+func (g *Generator) SingleWalks() (walks []workloads.Scenario) {
 	for _, spec := range g.work() {
 		for arg := range spec.Combinations() {
 			walks = append(walks, g.Watched(action{Client: 1, Op: spec.Name, Arg: arg}))
 		}
 	}
+	return walks
+}
+
+// LongWalks repeat each operation, with one choice of its params and with all in turn.
+func (g *Generator) LongWalks() (walks []workloads.Scenario) {
 	for _, spec := range g.work() {
 		for _, calls := range slices.Compact([]int64{1, spec.Combinations()}) {
 			burst := make([]action, LongestBurst)
@@ -133,7 +138,10 @@ func Again(actions []action) []action {
 
 // firstWrite is Failover for a workload with no model.
 func (g *Generator) firstWrite() workloads.Scenario {
-	s := g.Learned.Races[0]
+	s := g.Base()
+	if len(g.Learned.Races) > 0 {
+		s = g.Learned.Races[0]
+	}
 	s.After = []action{g.Look()}
 	return s
 }

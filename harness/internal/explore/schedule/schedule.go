@@ -26,9 +26,9 @@ type Schedule struct {
 type Input struct {
 	// Serial decides its request id and its token.
 	Serial uint64
-	// Clock is what the client's clock says, since the start. Micros is what the server's says within its millisecond.
-	Clock, Micros       time.Duration
-	HasClock, HasMicros bool
+	// Clock is what the client's clock says, since the start, and ServerClock what TIME does.
+	Clock, ServerClock       time.Duration
+	HasClock, HasServerClock bool
 }
 
 // Kind is the sort of thing that a move does.

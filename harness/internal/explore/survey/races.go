@@ -147,6 +147,9 @@ func simplest(groups [][]*spot) []*spot {
 
 // few takes at most so many of a group: half are the simplest, and half are spread over the rest.
 func few(group []*spot, most int) []*spot {
+	// A long way to a state is costly, so it is taken only where there is no short one.
+	const detour = 16
+	group = lo.TakeWhile(group, func(p *spot) bool { return len(p.before) <= len(group[0].before)+detour })
 	short := min(len(group), most/2)
 	return slices.Concat(group[:short], thinned(group[short:], most/2))
 }

@@ -1,17 +1,18 @@
 package survey
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/harness/internal/client"
 	"github.com/atombench/atombench/harness/internal/explore/execute"
 	"github.com/atombench/atombench/harness/internal/explore/scenario"
-	"github.com/atombench/atombench/harness/internal/explore/schedule"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/workloads"
@@ -25,7 +26,7 @@ func (s *surveyor) serialStages() []func() {
 // freshState refuses an invariant that does not hold before any operation.
 func (s *surveyor) freshState() {
 	g := s.Generator()
-	s.err = s.Weigh(s.ctx, g.FirstWalks()[0])
+	s.err = s.Weigh(s.ctx, g.SingleWalks()[0])
 	run := s.run(execute.Never, g.Watched())[0]
 	s.Fault = run.Fault
 	for i := range run.Ops {
@@ -38,7 +39,7 @@ func (s *surveyor) freshState() {
 
 func (s *surveyor) plainWalks() {
 	g := s.Generator()
-	s.Walks = s.run(execute.Never, slices.Concat(g.FirstWalks(), g.RandomWalks(nil))...)
+	s.Walks = s.run(execute.Never, slices.Concat(g.SingleWalks(), g.LongWalks(), g.RandomWalks(nil))...)
 	var ops, trips int
 	for _, run := range s.Walks {
 		for _, detail := range run.Details {
@@ -48,9 +49,9 @@ func (s *surveyor) plainWalks() {
 	s.Trips = max(trips/max(ops, 1), 1)
 }
 
-// lifetimes lists the expiries that the walks have set, the shortest first. No time has passed in them.
-func (s *surveyor) lifetimes() (all []time.Duration) {
-	for _, run := range s.Walks {
+// lifetimes lists the expiries that runs have set, the shortest first. No time has passed in them.
+func lifetimes(runs []*execute.Run) (all []time.Duration) {
+	for _, run := range runs {
 		for _, deadline := range run.Deadlines {
 			all = append(all, time.UnixMilli(deadline).Sub(run.Start))
 		}
@@ -59,43 +60,42 @@ func (s *surveyor) lifetimes() (all []time.Duration) {
 	return slices.Compact(all)
 }
 
-// wholeRetention finds whether the state expires as a whole. The invariants are not about what is left then.
+// wholeRetention finds whether all that the setup provides expires, although the code or the invariants cannot do without it.
+// They are not meant for the time after that.
 func (s *surveyor) wholeRetention() {
 	if declared := s.Candidate.Own.Retention; declared > 0 {
 		s.JudgedBy = append(s.JudgedBy, "It must remember its state for "+workloads.Brief(declared)+", as it declares.")
 		return
 	}
-	g, lifetimes := s.Generator(), s.lifetimes()
-	if len(lifetimes) == 0 || s.err != nil {
+	g := s.Generator()
+	lives := lifetimes(s.run(execute.Never, g.Watched()))
+	if len(lives) == 0 {
 		return
 	}
-	// A run that starts with a wait shows the state that is left when the setup's keys have gone, too.
-	unprepared := *s.workload()
-	unprepared.Opening = ""
-	executor, candidate := s.Executor, *s.Candidate
-	candidate.Workload, executor.Candidate = &unprepared, &candidate
-	blank, err := executor.Run(s.ctx, schedule.Schedule{Scenario: g.Watched()})
-	if s.err = err; err != nil || blank.Fault == nil && !s.breaksInvariant(blank) {
+	blank := s.withoutSetup(append([]workloads.Scenario{g.Watched()}, g.SingleWalks()...))
+	if !s.breaksInvariant(blank[0]) && !slices.ContainsFunc(blank, func(run *execute.Run) bool { return run.Fault != nil }) {
 		return
 	}
-	for _, life := range thinned(lifetimes, 8) {
-		var walks []workloads.Scenario
-		for _, run := range thinned(s.Walks, execute.Workers) {
-			walk := run.Schedule.Scenario
-			walks = append(walks, walkOf(walk, walk.Before, []workloads.Action{{Wait: life + g.Early}, g.Look()}))
-		}
-		if slices.ContainsFunc(s.run(execute.Never, walks...), func(run *execute.Run) bool {
-			return len(run.Ops) > 0 && lastState(run) == lastState(blank)
-		}) {
+	for _, life := range lives {
+		if later := s.run(execute.Never, g.Watched(workloads.Action{Wait: life + g.Early}))[0]; s.err == nil && lastState(later) == lastState(blank[0]) {
 			s.change(func(p *client.Profile) { p.Own.Retention = life })
 			s.JudgedBy = append(s.JudgedBy, "It must remember its state for "+workloads.Brief(life)+", as measured.")
-			s.caveat(results.CaveatRetention, "It remembers its state for only %s. After that, all that is observed may be gone.", workloads.Brief(life))
+			s.caveat(results.CaveatRetention, "It remembers its state for only %s. After that, all that the setup provides is gone.", workloads.Brief(life))
 			return
 		}
 	}
 }
 
-func lastState(run *execute.Run) string { return run.Details[len(run.Details)-1].Text }
+func (s *surveyor) withoutSetup(walks []workloads.Scenario) []*execute.Run {
+	prepared := s.Candidate
+	defer func() { s.Candidate = prepared }()
+	s.Candidate = new(*prepared)
+	s.Candidate.Workload = new(*prepared.Workload)
+	s.Candidate.Workload.Opening = ""
+	return s.run(execute.Never, walks...)
+}
+
+func lastState(run *execute.Run) string { return lo.LastOrEmpty(run.Details).Text }
 
 func (s *surveyor) breaksInvariant(run *execute.Run) bool {
 	return slices.ContainsFunc(run.Ops, func(op history.Op) bool {
@@ -111,7 +111,7 @@ func (s *surveyor) timedWalks() {
 	}
 	g := s.Generator()
 	var outlasting, partial []time.Duration
-	for _, life := range thinned(s.lifetimes(), 4) {
+	for _, life := range thinned(lifetimes(s.Walks), 4) {
 		outlasting, partial = append(outlasting, life+g.Early), append(partial, (life*3/5).Truncate(time.Millisecond))
 	}
 	if s.Traits.CallerClock || s.ServerClock {
@@ -134,16 +134,14 @@ func (s *surveyor) judgeWalks() {
 			return s.JudgeErr()
 		})
 	}
-	s.err = group.Wait()
-	if slices.ContainsFunc(s.Walks, func(run *execute.Run) bool { return run.Result.Verdict == checker.Violation && run.Passed == 0 }) {
-		return
-	}
-	if s.Expires {
+	s.err = cmp.Or(group.Wait(), s.err)
+	failsAtOnce := slices.ContainsFunc(s.Walks, func(run *execute.Run) bool { return run.Result.Verdict == checker.Violation && run.Passed == 0 })
+	if s.Expires && !failsAtOnce {
 		s.Hint = "If the state need only be kept for a time, say how long, as in `terms: {retention: 10m}`."
 	}
 }
 
-// coverage says what the walks could not reach, and what load cannot check.
+// coverage says what the walks could not reach.
 func (s *surveyor) coverage() {
 	w := s.workload()
 	tally := make(workloads.Tally, len(w.Ops))

@@ -111,6 +111,9 @@ func (s *Story) Transcript(harmful int) *results.Transcript {
 	return shown
 }
 
+// Shortened replaces the tokens and keys in a text with the names that the transcript has for them.
+func (s *Story) Shortened(text string) string { return s.names.Replace(text) }
+
 // describe words an operation that has returned.
 func (s *Story) describe(at step) string {
 	return s.names.Replace(s.candidate.Workload.DescribeWith(&at.Op, at.Text))
