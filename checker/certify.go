@@ -14,11 +14,11 @@ import (
 )
 
 const (
-	runOps = 8
+	runOps = 32
 	// windowOps keeps porcupine's quadratic cost small.
 	windowOps = 64 * runOps
 	// batchOps is how much one goroutine confirms at a time.
-	batchOps = 8 * windowOps
+	batchOps = 2 * windowOps
 )
 
 func badOrder(format string, args ...any) error {

@@ -89,6 +89,7 @@ func Check(ctx context.Context, h *history.History, spec Spec, options Options) 
 	)
 	explained.Store(int64(len(keys)))
 	inParallel(workers, len(keys), func(i int) {
+		sortByCall(keys[i])
 		job := keyJob{key: h.Keys[keys[i][0].Key], ops: keys[i], describe: spec.Describe, memory: memory}
 		result := checkKey(ctx, job, spec, options.Unaided, explained.Load() < int64(i))
 		if result.Verdict == Pass {
@@ -137,22 +138,6 @@ func checkKey(ctx context.Context, job keyJob, spec Spec, unaided, auditOnly boo
 func (f *Finding) result(job keyJob) Result {
 	example := job.show(f.Evidence)
 	return Result{Verdict: Violation, Harm: f.Harm, Explanation: f.Sentence, Damage: f.Damage, Counterexample: example}
-}
-
-func splitByKey(ops []Op) (keys [][]Op) {
-	slices.SortFunc(ops, func(a, b Op) int {
-		if a.Key != b.Key {
-			return cmp.Compare(a.Key, b.Key)
-		}
-		return cmp.Compare(a.Call, b.Call)
-	})
-	start := 0
-	for i := range ops {
-		if i+1 == len(ops) || ops[i+1].Key != ops[i].Key {
-			keys, start = append(keys, ops[start:i+1]), i+1
-		}
-	}
-	return keys
 }
 
 // inParallel calls do for 0 to n-1, starting them in that order.

@@ -56,6 +56,13 @@ func (p *opParser) split(line []byte) error {
 	return nil
 }
 
+// label is the text before a value, up to its colon. A line mostly has the same ones as the last, in the same order.
+type label struct {
+	text       []byte
+	field      field
+	nameLength int
+}
+
 // splitPlain is a quick way through the usual line: an object of integers and of
 // strings with no escapes. It reports false for any other, valid or not.
 func (p *opParser) splitPlain(line []byte) bool {
@@ -65,17 +72,27 @@ func (p *opParser) splitPlain(line []byte) bool {
 	}
 	// The closing brace stops every scan but that of a string.
 	p.startLine()
-	for at := 0; at == 0 || line[at] == ','; {
-		name, colon := plainValue(line, at+1)
-		if !name.isString() || line[colon] != ':' {
-			return false
+	for at, n := 0, 0; at == 0 || line[at] == ','; n++ {
+		if n == len(p.labels) {
+			p.labels = append(p.labels, label{})
 		}
+		known := &p.labels[n]
+		if len(known.text) == 0 || !bytes.HasPrefix(line[at+1:], known.text) {
+			name, colon := plainValue(line, at+1)
+			if !name.isString() || line[colon] != ':' {
+				return false
+			}
+			known.text = append(known.text[:0], line[at+1:colon+1]...)
+			known.field, known.nameLength = p.fieldNamed(name.text()), len(name.text())
+		}
+		start := at + 1 + len(known.text)
 		var v value
-		v, at = plainValue(line, colon+1)
+		v, at = plainValue(line, start)
 		if v == nil {
 			return false
 		}
-		p.collect(name.text(), v)
+		nameEnd := start - len(`":`)
+		p.store(known.field, line[nameEnd-known.nameLength:nameEnd], v)
 		if at == last {
 			return true
 		}

@@ -4,9 +4,14 @@ package history
 type numbering struct {
 	names   []string
 	numbers map[string]int32
+	// latest is the number last asked for, which is often asked for again.
+	latest int32
 }
 
 func (n *numbering) of(name []byte) int32 {
+	if int(n.latest) < len(n.names) && n.names[n.latest] == string(name) {
+		return n.latest
+	}
 	number, known := n.numbers[string(name)]
 	if !known {
 		if n.numbers == nil {
@@ -16,6 +21,7 @@ func (n *numbering) of(name []byte) int32 {
 		n.names = append(n.names, string(name))
 		n.numbers[n.names[number]] = number
 	}
+	n.latest = number
 	return number
 }
 

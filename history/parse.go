@@ -44,6 +44,7 @@ type opParser struct {
 
 	json   fastjson.Parser
 	fields [fieldCount]value
+	labels []label
 	// strangers are the line's fields that the format does not define.
 	strangers []stranger
 	// err is the line's first fault.
@@ -119,8 +120,13 @@ func (p *opParser) startLine() {
 	p.strangers, p.err = p.strangers[:0], nil
 }
 
-func (p *opParser) collect(name []byte, v value) {
-	switch f := field(indexFold(p.names[:], name)); {
+// fieldNamed is below zero for a stranger.
+func (p *opParser) fieldNamed(name []byte) field { return field(indexFold(p.names[:], name)) }
+
+func (p *opParser) collect(name []byte, v value) { p.store(p.fieldNamed(name), name, v) }
+
+func (p *opParser) store(f field, name []byte, v value) {
+	switch {
 	case f < 0:
 		p.strangers = append(p.strangers, stranger{name: name, value: v})
 	case p.has(f):

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"time"
@@ -37,24 +38,38 @@ type SchemaFor func(Header) (Schema, error)
 
 // ReadFile reads a history file, compressed if path ends in ".zst".
 func ReadFile(path string, schemaFor SchemaFor) (h *History, err error) {
-	// Counting lines first spares growing the slice, which would double the peak of memory.
-	// A pipe cannot be read twice, and any error will come up again with its line.
-	var lines lineCounter
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-		_ = withContent(path, func(r io.Reader) error {
-			_, err := io.Copy(&lines, io.LimitReader(r, maxCountedBytes))
-			return err
-		})
-	}
-	err = withContent(path, func(r io.Reader) error {
-		h, err = read(path, r, schemaFor, min(int(lines), MaxOps))
+	expected := min(guessLines(path), MaxOps)
+	err = withContent(path, math.MaxInt64, func(r io.Reader) error {
+		h, err = read(path, r, schemaFor, int(expected))
 		return err
 	})
 	return h, err
 }
 
-// maxCountedBytes keeps a small file that unpacks to a huge one from delaying its error.
-const maxCountedBytes = 2 << 30
+// guessLines goes by the start of a file. A little too many spares growing
+// the slice of operations, which would double the peak of memory.
+func guessLines(path string) int64 {
+	const (
+		sample = 1 << 20
+		// mostUnpacked keeps a small file that unpacks to a huge one from delaying its error.
+		mostUnpacked = 256 << 20
+	)
+	// A pipe cannot be read twice.
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return 0
+	}
+	var lines lineCounter
+	// Any true error will come up again, with its line.
+	_ = withContent(path, sample, func(r io.Reader) error {
+		_, err := io.Copy(&lines, io.LimitReader(r, mostUnpacked))
+		return err
+	})
+	if info.Size() <= sample {
+		return int64(lines)
+	}
+	return int64(1.2 * float64(lines) * float64(info.Size()) / sample)
+}
 
 type lineCounter int
 
@@ -63,16 +78,17 @@ func (c *lineCounter) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-func withContent(path string, use func(io.Reader) error) error {
+// withContent unpacks at most that many bytes of the file.
+func withContent(path string, most int64, use func(io.Reader) error) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	if !compressed(path) {
-		return use(file)
+		return use(io.LimitReader(file, most))
 	}
-	decoder, err := zstd.NewReader(file)
+	decoder, err := zstd.NewReader(io.LimitReader(file, most))
 	if err != nil {
 		return err
 	}
