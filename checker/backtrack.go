@@ -303,6 +303,9 @@ func (b *backtracker[S]) advance() {
 	for b.placeCertain(history.Never); !b.complete() && b.inTime(); b.placeCertain(history.Never) {
 		due := b.due()
 		next, choice, legal := b.model.firstStep(b.state, &b.ops[due])
+		if !legal && b.placeEnabler(&b.ops[due]) {
+			continue
+		}
 		if !legal {
 			return
 		}
@@ -311,4 +314,22 @@ func (b *backtracker[S]) advance() {
 		}
 		b.place(placement{op: due, choice: uint8(choice), guessed: true}, next)
 	}
+}
+
+// placeEnabler places the write in flight that returns first, of those that are legal and help an operation that is not.
+func (b *backtracker[S]) placeEnabler(stuck *Op) bool {
+	if b.model.Enables == nil {
+		return false
+	}
+	for _, write := range b.writes {
+		op := &b.ops[write.op]
+		if op == stuck || !b.model.Enables(op, stuck) {
+			continue
+		}
+		if next, choice, legal := b.model.firstStep(b.state, op); legal {
+			b.place(placement{op: write.op, choice: uint8(choice), guessed: true}, next)
+			return true
+		}
+	}
+	return false
 }

@@ -26,7 +26,7 @@ func badOrder(format string, args ...any) error {
 }
 
 // certify confirms a proposed order without trusting the search. It is the
-// only way to a pass: every answered operation must be there once, each at a
+// only way from a search to a pass: every answered operation must be there once, each at a
 // time inside its recorded interval, and porcupine must accept every window.
 func (m *Model[S]) certify(ctx context.Context, ops []Op, order []placement) error {
 	if err := checkPlaces(ops, order); err != nil {

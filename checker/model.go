@@ -41,6 +41,8 @@ type Model[S comparable] struct {
 	// Interchangeable hints that op can swap places with any other of the same
 	// kind, argument and reply: its client and its times make no difference.
 	Interchangeable func(op *Op) bool
+	// Enables hints that a write brings closer a state in which another operation is legal, as a release does for an acquire.
+	Enables func(write, other *Op) bool
 	// Outlook hints at what can become of an answered op from s on.
 	Outlook func(s S, op *Op) Outlook
 	// Anchor hints at a state that allows all that can follow op, whatever came
@@ -62,7 +64,7 @@ const (
 	Doomed
 )
 
-// Judge is a *Model of any state type.
+// Judge is a *Model or a *Parts, of any state type.
 type Judge interface {
 	guided(ctx context.Context, job keyJob) Result
 	unaided(ctx context.Context, job keyJob) Result
