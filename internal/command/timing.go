@@ -26,6 +26,8 @@ const (
 	ReadsClock TimeUse = "clock"
 	// MakesID turns a * into an id that starts with the time.
 	MakesID TimeUse = "id"
+	// ComparesIdle may have, at its place, the least time for which a stream's entry has been pending.
+	ComparesIdle TimeUse = "idle"
 	// KeepsOwnTime depends on the real clock in a way that no rewriting reaches.
 	KeepsOwnTime TimeUse = "own"
 )
@@ -41,6 +43,8 @@ type Timing struct {
 	Exact string
 	// Rounding is how many milliseconds are added to the time left before it is cut to whole units.
 	Rounding int64
+	// After, if set, is the word without which the place holds something else.
+	After string
 	// Fields marks a command about the fields of a hash.
 	Fields bool
 }
@@ -73,8 +77,11 @@ var timings = map[string]Timing{
 	"TIME": {Use: ReadsClock},
 	"XADD": {Use: MakesID},
 
-	"XAUTOCLAIM":  {Use: KeepsOwnTime},
-	"XCLAIM":      {Use: KeepsOwnTime},
+	"XAUTOCLAIM": {Use: ComparesIdle, Place: 3},
+	"XCLAIM":     {Use: ComparesIdle, Place: 3},
+	"XPENDING":   {Use: ComparesIdle, Place: 3, After: "IDLE"},
+	"XREADGROUP": {Use: ComparesIdle},
+
 	"RESTORE":     {Use: KeepsOwnTime},
 	"CL.THROTTLE": {Use: KeepsOwnTime},
 }
@@ -84,6 +91,14 @@ var expiryOptions = map[string]Timing{
 	"PX":   {Use: SetsExpiry, Unit: 1, Exact: "PXAT"},
 	"EXAT": {Use: SetsExpiry, Unit: 1000, Absolute: true, Exact: "PXAT"},
 	"PXAT": {Use: SetsExpiry, Unit: 1, Absolute: true, Exact: "PXAT"},
+}
+
+// IdleOptions set or compare an idle time after a command's place, where no rewriting reaches them.
+const IdleOptions = " IDLE TIME CLAIM "
+
+// IsIdleOption reports whether a word is one of them.
+func IsIdleOption(word string) bool {
+	return strings.Contains(IdleOptions, " "+strings.ToUpper(word)+" ")
 }
 
 // TimingOf describes a command, named in any letter case. Its Use is empty if time plays no part in it.

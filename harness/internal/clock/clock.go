@@ -47,6 +47,8 @@ type Clock struct {
 	// Keys are those that commands have named, and hashes those of them with a field that expires.
 	Keys   []string
 	hashes []string
+	// hasGroups is set once a stream may have entries pending.
+	hasGroups bool
 	// Deadlines are the expiries set and not yet reached, in milliseconds since 1970 and in order. Some may be void by now.
 	Deadlines []int64
 	// Read is set once a command has asked for the time, or the time left.
@@ -150,6 +152,11 @@ func (c *Clock) Pass(transport wire.Transport, d time.Duration) error {
 		time.Sleep(d)
 	}
 	c.passed, c.micros = c.passed+d, 0
+	for i := 0; i < len(c.Keys) && c.hasGroups && !c.real; i++ {
+		if err := ageEntries(wire.NewConn(transport, nil), c.Keys[i], d); err != nil {
+			return err
+		}
+	}
 	reached, _ := slices.BinarySearch(c.Deadlines, c.nowMS())
 	c.Deadlines = c.Deadlines[reached:]
 	if reached == 0 || c.real {

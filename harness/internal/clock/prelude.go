@@ -1,6 +1,7 @@
 package clock
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"iter"
@@ -44,6 +45,7 @@ func prelude(before7 bool) string {
 	return shim + strings.NewReplacer(
 		"@timings@", lookup(command.Timings()), "@options@", lookup(command.ExpiryOptions()),
 		"@farthest@", fmt.Sprint(int64(farthest)), "@loops@", loopMessage,
+		"@idle_scale@", fmt.Sprint(idleScale), "@longest_idle@", fmt.Sprint(longestIdle), "@idle_options@", command.IdleOptions,
 	).Replace(preludeTemplate)
 }
 
@@ -52,7 +54,7 @@ func lookup(table iter.Seq2[string, command.Timing]) string {
 	var cases []string
 	for name, t := range table {
 		cases = append(cases, fmt.Sprintf("if word == %q then use, unit, absolute, exact, place, rounding, fields = %q, %d, %t, %q, %d, %d, %t\n",
-			name, t.Use, t.Unit, t.Absolute, t.Exact, t.Place+1, t.Rounding, t.Fields))
+			name, t.Use, t.Unit, t.Absolute, cmp.Or(t.Exact, t.After), t.Place+1, t.Rounding, t.Fields))
 	}
 	return strings.Join(cases, "else") + "end"
 }

@@ -8,7 +8,7 @@
 -- It answers with a list of the script's reply and then a report, unless the reply is no table
 -- and there is nothing to report. A report lists deadlines as numbers, and
 -- strings that start with k for a key, h for a hash whose fields expire, t for a read of TIME,
--- r for a read of the time left, and b for a command that is beyond this clock.
+-- r for a read of the time left, i for a stream's idle times, and b for a command that is beyond this clock.
 local function run(api, keys, args, script, ...)
   local last = #args
   local most_calls, clock, own = args[last - 2], args[last - 1], args[last]
@@ -102,6 +102,27 @@ local function run(api, keys, args, script, ...)
           words[i] = string.format('%d-*', now)
           break
         end
+      end
+    elseif use == 'idle' then
+      report[#report + 1] = 'i'
+      if not real then
+        local least = (exact == '' or string.upper(words[place - 1] or '') == exact) and tonumber(words[place])
+        local beyond = least and least > @longest_idle@
+        for i = place + 1, count do
+          beyond = beyond or string.find('@idle_options@', ' ' .. string.upper(words[i]) .. ' ', 1, true)
+        end
+        if beyond then
+          report[#report + 1] = 'b' .. name
+        elseif least and least % 1 == 0 then
+          words[place] = string.format('%d', least * @idle_scale@)
+        end
+        local reply = redis.pcall(name, unpack(words, 1, count))
+        for _, entry in ipairs(type(reply) == 'table' and reply or {}) do
+          if type(entry) == 'table' and #entry == 4 and type(entry[3]) == 'number' then
+            entry[3] = math.floor(entry[3] / @idle_scale@)
+          end
+        end
+        return reply
       end
     elseif use == 'own' and not real then
       report[#report + 1] = 'b' .. name

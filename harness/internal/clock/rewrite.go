@@ -110,6 +110,9 @@ func (c *Clock) rewriteTimed(sent wire.Command, timing command.Timing) (wire.Com
 		if i := slices.IndexFunc(args, func(arg any) bool { return wire.Text(arg) == "*" }); i > 0 && !c.scripts.before7 {
 			args[i] = fmt.Sprint(c.nowMS(), "-*")
 		}
+	case command.ComparesIdle:
+		c.scaleIdle(sent, timing)
+		return sent, answer{Timing: timing}
 	case command.KeepsOwnTime:
 		if !c.real {
 			c.Beyond = strings.ToUpper(sent.Name)
@@ -173,6 +176,8 @@ func (c *Clock) translate(owed answer, reply any) any {
 		defer c.tickTIME()
 		micros := c.start.Add(c.NextTIME()).UnixMicro()
 		return []any{strconv.AppendInt(nil, micros/1e6, 10), strconv.AppendInt(nil, micros%1e6, 10)}
+	case owed.Use == command.ComparesIdle:
+		unscaleIdle(list)
 	case owed.Use == command.ReadsExpiry && isList:
 		for i := range list {
 			list[i] = c.translate(owed, list[i])

@@ -218,6 +218,8 @@ func (c *Clock) readReport(reply []any) any {
 		case 't':
 			c.Read = true
 			c.tickTIME()
+		case 'i':
+			c.Read, c.hasGroups = true, true
 		case 'r':
 			c.Read = true
 		}
