@@ -54,6 +54,8 @@ func TestExamplesEarnTheVerdictsThatTheyState(t *testing.T) {
 		"setnx-then-expire": "crashed after its SETNX", "window-recreated": "with no expiry", "timestamp-as-member": "changed nothing",
 		"decrement-then-undo": "half-done", "wrong-unit": "expiring in 16h40m", "get-then-del": "the lease ended",
 		"exists-then-set": "Between client", "compared-as-text": "was refused, and yet", "zero-is-true": "No race is needed",
+		"bucket-expires-early": "over limit", "fraction-thrown-away": "turned away", "refusal-takes-tokens": "turned away",
+		"time-turned-back": "over limit", "permit-given-back-twice": "too many holders", "pop-then-note": "job lost",
 	}
 	for folder, status := range map[string]int{"recipes": 0, "broken": 1} {
 		eachFile(t, "../examples/"+folder+"/*.yaml", func(t *testing.T, path, text string) {

@@ -74,7 +74,7 @@ func describe(e *client.Candidate) results.Strategy {
 		d.Code = append(d.Code, results.Listing{Title: filepath.Base(s.Recipe.Path), Language: "yaml", Text: s.Recipe.Text})
 	}
 	for kind, op := range e.Workload.Ops {
-		if !e.Implements(history.Kind(kind)) && op.Name != workloads.TTL {
+		if !e.Implements(history.Kind(kind)) && op.Name != workloads.TTL && !op.Sweeps {
 			d.NotChecked = append(d.NotChecked, op.Name)
 		} else if commands := s.Commands[op.Name]; commands != "" && s.Recipe == nil {
 			d.Code = append(d.Code, results.Listing{Title: op.Name, Language: "redis", Text: commands})

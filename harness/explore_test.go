@@ -15,6 +15,7 @@ import (
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/strategies"
+	"github.com/atombench/atombench/strategies/recipe"
 	"github.com/atombench/atombench/workloads"
 )
 
@@ -40,6 +41,14 @@ var failsUnder = map[string]map[string]string{
 	},
 	"fixed-window": {"naive": "contention", "incr-expire": "crash repeats", "multi": "repeats", "lua": "repeats", "native": "repeats"},
 	"first-visit":  {"naive": "contention", "watch": "repeats reconnect", "lua": "repeats", "native": "repeats"},
+	"token-bucket": {
+		"naive": "contention", "watch": "repeats reconnect clock-skew", "lua": "repeats clock-skew", "lua-time": "repeats", "gcra": "repeats",
+	},
+	"semaphore": {"naive": "contention", "watch": "repeats reconnect clock-skew", "lua": "repeats", "lua-slots": "repeats"},
+	"queue": {
+		"naive": "contention", "pop": "crash expiry repeats", "watch": "repeats reconnect clock-skew",
+		"lua": "repeats", "lmove": "repeats", "stream": "repeats",
+	},
 }
 
 func expected(s results.Subject) checker.Verdict {
@@ -101,6 +110,7 @@ func TestBugsFromTheField(t *testing.T) {
 		},
 		{name: "a reentrant release is resent", broken: "reentrant-lock/lua-ttl", cured: "reentrant-lock/lua-once", hazard: history.LostReply, harm: "two holders", shows: []string{"acquire", "acquire", "release", "lost", "→ ok"}},
 		{name: "dies between INCR and PEXPIRE", broken: "fixed-window/incr-expire", cured: "fixed-window/multi", hazard: history.Crash, harm: "stuck", shows: []string{"INCR", "crashes", "passes", "refused"}},
+		{name: "a worker pops a job and dies", broken: "queue/pop", cured: "queue/lmove", hazard: history.Crash, harm: "job lost", shows: []string{"LPUSH", "RPOP", "crashes", "refused"}},
 		{name: "the replica never got the lock", broken: "lock/lua", cured: "lock/lua-wait", hazard: history.Failover, harm: "two holders", shows: []string{"behind", "→ ok", "takes over", "→ ok"}},
 	}
 	for _, test := range tests {
@@ -315,5 +325,19 @@ func TestEveryKindOfStoredScheduleStillShowsItsViolation(t *testing.T) {
 		if got := replay(t, path, schedule.Workload+"/"+schedule.Strategy); got.Verdict != checker.Violation || got.Schedules != 1 {
 			t.Errorf("%s: %+v", path, got.Result)
 		}
+	}
+}
+
+func TestAnApproximateWindowIsToldThatItIsOne(t *testing.T) {
+	t.Parallel()
+	s, err := recipe.Load("../examples/recipes/two-counters.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	config := exploring(t, s)
+	config.Explore.Hazards = []history.Hazard{history.Expiry}
+	run := mustRun(t, config)
+	if said := strings.Join(run.Strategies[0].JudgedBy, " "); run.Standing().Verdict != checker.Pass || !strings.Contains(said, "twice the limit") {
+		t.Errorf("it comes to %s, judged by %q", run.Standing().Verdict, said)
 	}
 }

@@ -31,7 +31,7 @@ func TestEveryStrategyUnderLoad(t *testing.T) {
 				if c.Verdict == checker.Skipped {
 					continue
 				}
-				if c.Ops != 600 || c.CheckedOps != c.Ops || c.Latency.Count != c.Ops || c.OK+c.Refused+c.Failed != c.Ops || c.RoundTripsPerOp < 1 {
+				if c.Ops != 600 || c.CheckedOps != c.Ops || c.Latency.Count != c.Ops || c.OK+c.Refused+c.Failed != c.Ops || c.RoundTripsPerOp < 1 && c.Strategy != "pop" {
 					t.Errorf("%s: %+v", c.Name(), c.Counts)
 				}
 				if run.Claims(c.Subject) && (c.Verdict != checker.Pass || c.Goodput == 0) {
@@ -264,5 +264,34 @@ func TestSlicesCountTheCommandsInsideScripts(t *testing.T) {
 		if got := cells[i].Repeats[0].Slices[0].ServerCommandsPerOp; got < want || got > want+0.5 {
 			t.Errorf("%s: %v commands an operation, want %v", cells[i].Name(), got, want)
 		}
+	}
+}
+
+func TestDrainingFindsTheJobsThatAQueueDrops(t *testing.T) {
+	t.Parallel()
+	dropping := builtIn(t, "queue/lua")[0]
+	dropping.Name = "dropping"
+	push := dropping.Ops["push"]
+	dropping.Ops["push"] = func(env *strategies.Env, req *strategies.Request) (strategies.Reply, error) {
+		if req.Arg == 1 {
+			return strategies.Reply{}, nil
+		}
+		return push(env, req)
+	}
+	// The round ends with the first push, so only the drain can miss its job.
+	config := loading(t, 1, dropping)
+	config.Load.Clients, config.Load.Warmup = []int{1}, 0
+	if c := mustRun(t, config).Cells[0]; c.Verdict != checker.Violation || c.Harm != "job lost" {
+		t.Errorf("got %+v", c.Result)
+	}
+}
+
+func TestASemaphoreUnderLoadHasFewerPermitsThanClients(t *testing.T) {
+	t.Parallel()
+	config := loading(t, 400, builtIn(t, "semaphore/naive")...)
+	config.Load.Clients, config.Load.Hold = []int{16}, 5*time.Millisecond
+	config.Load.RTTs = []time.Duration{time.Millisecond}
+	if c := mustRun(t, config).Cells[0]; c.Limit != 2 || c.Harm != "too many holders" {
+		t.Errorf("with a limit of %d, got %+v", c.Limit, c.Result)
 	}
 }

@@ -89,14 +89,23 @@ func (l *Load) lease() time.Duration {
 	return 10*time.Second + 2*l.Hold
 }
 
+// limit is the one to keep with that many clients to a key. Where each holds one place, a limit that they cannot reach would test nothing.
+func (l *Load) limit(w *workloads.Workload, clients int) int64 {
+	const clientsToAPlace = 8
+	switch {
+	case !w.Has(history.Limit):
+		return 0
+	case w.Holds() && l.Limit >= int64(clients):
+		return int64(max(clients/clientsToAPlace, 1))
+	}
+	return l.Limit
+}
+
 // settings lists the sweep for a workload, without the terms that it has no use for.
 func (l *Load) settings(w *workloads.Workload) (all []results.Setting) {
 	s := results.Setting{Distribution: l.Distribution}
 	if slices.ContainsFunc(w.Ops, func(op workloads.OpSpec) bool { return op.Reads }) {
 		s.Reads = l.Reads
-	}
-	if w.Has(history.Limit) {
-		s.Limit = l.Limit
 	}
 	if w.Period() == history.Window {
 		s.Window = l.Window
@@ -111,6 +120,7 @@ func (l *Load) settings(w *workloads.Workload) (all []results.Setting) {
 			s.Connections = min(l.Connections, s.Clients)
 		}
 		for _, s.Keys = range l.Keys {
+			s.Limit = l.limit(w, s.Clients/s.Keys)
 			for _, s.RTT = range l.RTTs {
 				for _, s.Rate = range l.Rates {
 					all = append(all, s)

@@ -15,6 +15,9 @@ var catalogue = map[string]func() []Strategy{
 	"sliding-window": slidingWindowStrategies,
 	"fixed-window":   fixedWindowStrategies,
 	"first-visit":    firstVisitStrategies,
+	"token-bucket":   tokenBucketStrategies,
+	"semaphore":      semaphoreStrategies,
+	"queue":          queueStrategies,
 }
 
 // For returns a workload's built-in strategies in the order that reports show

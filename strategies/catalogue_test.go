@@ -46,7 +46,16 @@ var tours = map[string][]turn{
 	},
 	"sliding-window": {{"", "hit", 0, "ok"}, {"", "hit", 0, "ok"}, {"", "hit", 0, "refused"}},
 	"fixed-window":   {{"", "hit", 0, "ok"}, {"", "hit", 0, "ok"}, {"", "hit", 0, "refused"}},
-	"first-visit":    {{"", "visit", 0, "ok"}, {"", "visit", 0, "refused"}},
+	"token-bucket":   {{"", "hit", 3, "refused"}, {"", "hit", 1, "ok"}, {"", "hit", 2, "refused"}, {"", "hit", 1, "ok"}, {"", "hit", 1, "refused"}},
+	"semaphore": {
+		{"a", "renew", hour, "refused"}, {"a", "release", 0, "refused"}, {"a", "acquire", hour, "ok"}, {"b", "acquire", hour, "ok"},
+		{"c", "acquire", hour, "refused"}, {"a", "renew", hour, "ok"}, {"a", "release", 0, "ok"}, {"c", "acquire", hour, "ok"},
+	},
+	"queue": {
+		{"", "claim", hour, "refused"}, {"", "push", 7, "ok"}, {"", "claim", hour, "7"}, {"", "claim", hour, "refused"},
+		{"", "reap", 0, "ok"}, {"", "ack", 7, "ok"}, {"", "claim", hour, "refused"},
+	},
+	"first-visit": {{"", "visit", 0, "ok"}, {"", "visit", 0, "refused"}},
 }
 
 func eachStrategy(t *testing.T, srv *server.Server, test func(*testing.T, strategies.Strategy, *rig.Client)) {
@@ -66,6 +75,9 @@ func eachStrategy(t *testing.T, srv *server.Server, test func(*testing.T, strate
 // tour checks each reply, and shows each operation to visit.
 func tour(t *testing.T, s strategies.Strategy, c *rig.Client, visit func(op string)) {
 	for i, turn := range tours[s.Workload] {
+		if s.Ops[turn.op] == nil {
+			continue
+		}
 		c.Request.Owner = "owner-" + turn.owner
 		want := turn.want
 		if s.Name == "native" {
@@ -108,7 +120,7 @@ func TestCommandsAreWhatIsSent(t *testing.T) {
 		})
 		for op, text := range s.Commands {
 			for line := range strings.SplitSeq(text, "\n") {
-				if _, remark, _ := strings.Cut(line, "  # "); !seen[op+line] && !slices.Contains(elsewhere, remark) {
+				if _, remark, _ := strings.Cut(line, "  # "); line != "" && !seen[op+line] && !slices.Contains(elsewhere, remark) {
 					t.Errorf("%s never sent %q", op, line)
 				}
 			}
@@ -122,6 +134,8 @@ func describes(line string, flush [][]string, s strategies.Strategy, c *rig.Clie
 	fits := func(shown, sent string) bool {
 		_, notNumber := strconv.Atoi(shown)
 		switch {
+		case shown == sent:
+			return true
 		case strings.HasSuffix(shown, ".lua"):
 			return slices.ContainsFunc(s.Scripts, func(script strategies.Script) bool {
 				return script.Name == shown && (script.SHA == sent || script.Source == sent)
@@ -153,7 +167,10 @@ func TestAnErrorReplyIsReportedAndLeavesTheConnectionClean(t *testing.T) {
 	t.Parallel()
 	srv := redistest.Start(t)
 	other := redistest.Dial(t, srv)
-	firstWrite := map[string]string{"counter": "add", "stock": "reserve", "reentrant-lock": "acquire", "sliding-window": "hit", "fixed-window": "hit"}
+	firstWrite := map[string]string{
+		"counter": "add", "stock": "reserve", "reentrant-lock": "acquire", "sliding-window": "hit", "fixed-window": "hit",
+		"token-bucket": "hit", "queue": "push",
+	}
 	eachStrategy(t, srv, func(t *testing.T, s strategies.Strategy, c *rig.Client) {
 		op, readsKey := firstWrite[s.Workload]
 		if !readsKey {

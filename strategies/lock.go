@@ -71,7 +71,7 @@ func ifOwner(a action) plan {
 			}
 			return []command{a.on(req)}, nil
 		},
-		answer: func(_ *Request, _ any, results []any) (Reply, error) { return granted(results[0], nil) },
+		answer: firstGranted,
 	}
 }
 

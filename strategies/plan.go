@@ -20,6 +20,7 @@ type plan struct {
 	writes []string
 	// alwaysWrites marks a plan that never refuses.
 	alwaysWrites bool
+	needs        []Need
 }
 
 // sender is a way to send a plan's writes.
@@ -51,6 +52,7 @@ func (p plan) naive() method {
 	return method{
 		do:    func(env *Env, req *Request) (Reply, error) { return p.run(env, req, oneByOne) },
 		sends: p.reads + "\n" + strings.ReplaceAll(strings.Join(p.writes, "\n"), "; ", "\n"),
+		needs: p.needs,
 	}
 }
 
@@ -76,7 +78,7 @@ func (p plan) watched() method {
 	if !p.alwaysWrites {
 		sends += "\nUNWATCH  # instead, to refuse"
 	}
-	return method{do: Retrying(attempt), sends: sends, stateful: true}
+	return method{do: Retrying(attempt), sends: sends, needs: p.needs, stateful: true}
 }
 
 // transactions shows each way that the writes can go, between MULTI and EXEC.
@@ -91,6 +93,9 @@ func (p plan) transactions() string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// firstGranted is the answer of a plan whose first write says yes or no.
+func firstGranted(_ *Request, _ any, results []any) (Reply, error) { return granted(results[0], nil) }
 
 // get is the read of most plans.
 func get(_ *Env, req *Request) command { return cmd("GET", req.Key) }

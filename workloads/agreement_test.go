@@ -48,6 +48,9 @@ func TestAgreesWithPorcupine(t *testing.T) {
 				}
 				for _, judge := range []*workloads.Workload{&bare, w} {
 					got := checkSoon(t, judge, h, false)
+					if w.Name == "queue" && judge == w && damages > 0 && want == checker.Pass {
+						continue // only its audit sees refusals, and TestQueueAgreesWithAWholeQueue tests that
+					}
 					if got.Verdict != want {
 						t.Fatalf("got %s (%s), porcupine says %s:\n%s", got.Verdict, got.Explanation, want, historytest.Text(h))
 					}

@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -11,6 +12,28 @@ import (
 
 func mayHaveApplied(op *history.Op) bool {
 	return op.Outcome == history.OK || op.Outcome == history.Unknown
+}
+
+// pick lists the operations that match, in their order.
+func pick(ops []history.Op, matches func(op *history.Op) bool) (picked []*history.Op) {
+	for i := range ops {
+		if matches(&ops[i]) {
+			picked = append(picked, &ops[i])
+		}
+	}
+	return picked
+}
+
+// byReturn sorts operations by their return, in place.
+func byReturn(ops []*history.Op) []*history.Op {
+	slices.SortFunc(ops, func(a, b *history.Op) int { return cmp.Compare(a.Return, b.Return) })
+	return ops
+}
+
+// lastFew is the end of a list of operations with a culprit after it, as evidence.
+func lastFew(ops []*history.Op, culprit *history.Op) []*history.Op {
+	const shown = 4
+	return append(slices.Clone(ops[max(len(ops)-shown, 0):]), culprit)
 }
 
 // lastValued is the last operation called, of these kinds, whose reply has a value.
@@ -33,6 +56,8 @@ type stuckAudit struct {
 	// period is the longest that one grant lasts, and what names it.
 	period time.Duration
 	what   string
+	// excused, if set, picks out the refusals that no wait would end.
+	excused func(refusal *history.Op) bool
 }
 
 func (a stuckAudit) find(rules history.Rules, ops []history.Op) *checker.Finding {
@@ -62,7 +87,8 @@ func (a stuckAudit) find(rules history.Rules, ops []history.Op) *checker.Finding
 	}
 	var refusals []*history.Op
 	for i := start; i < len(ops); i++ {
-		if op := &ops[i]; op.Kind == a.asks && op.Outcome == history.Refused && !end.mayBeLive(op) {
+		op := &ops[i]
+		if op.Kind == a.asks && op.Outcome == history.Refused && !end.mayBeLive(op) && (a.excused == nil || !a.excused(op)) {
 			refusals = append(refusals, op)
 			end = endOf(op, a.period, rules)
 		}

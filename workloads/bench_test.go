@@ -17,6 +17,9 @@ func BenchmarkCheck(b *testing.B) {
 	for _, w := range workloads.All() {
 		b.Run(w.Name, func(b *testing.B) {
 			shape := historytest.Shape{Header: history.Header{Rules: history.Rules{Terms: history.Terms{Limit: 1000, Window: 100 * time.Millisecond}}}}
+			if w.Holds() {
+				shape.Limit = 8 // as under load, where each client holds one
+			}
 			h := historytest.Simulate(rand.New(rand.NewPCG(1, 1)), shape.OrUsual(w.Name, 100_000))
 			recorded := slices.Clone(h.Ops)
 			for b.Loop() {

@@ -18,6 +18,8 @@ func TestHardHistoriesAreDecided(t *testing.T) {
 	limit := func(n int64) history.Header {
 		return history.Header{Rules: history.Rules{Terms: history.Terms{Limit: n, Window: 50 * time.Millisecond}}}
 	}
+	approximate := limit(100)
+	approximate.Variants = history.Variants{"approximate"}
 	tests := []struct {
 		workload, name string
 		shape
@@ -37,6 +39,14 @@ func TestHardHistoriesAreDecided(t *testing.T) {
 		{"reentrant-lock", "unknowns", shape{Unknown: 0.002}},
 		{"sliding-window", "limit 5", shape{Header: limit(5), Unknown: 0.0001}},
 		{"sliding-window", "limit 1000", shape{Header: limit(1000), Unknown: 0.01}},
+		{"sliding-window", "approximate", shape{Header: approximate, Unknown: 0.001}},
+		{"token-bucket", "limit 5", shape{Header: limit(5), Sizes: 3, Unknown: 0.001}},
+		{"token-bucket", "limit 1000", shape{Header: limit(1000), Sizes: 5, Unknown: 0.01}},
+		{"semaphore", "limit 2", shape{Header: limit(2), Unknown: 0.002}},
+		{"semaphore", "limit 16", shape{Header: limit(16), Unknown: 0.002}},
+		{"semaphore", "leases that run out", shape{Header: limit(16), Latency: 30 * time.Millisecond}},
+		{"queue", "unknowns", shape{Unknown: 0.01}},
+		{"queue", "leases that run out", shape{Latency: 30 * time.Millisecond}},
 		{"fixed-window", "limit 5", shape{Header: limit(5)}},
 		{"fixed-window", "limit 1000", shape{Header: limit(1000)}},
 	}

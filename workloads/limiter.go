@@ -9,7 +9,7 @@ import (
 	"github.com/atombench/atombench/history"
 )
 
-// The operations of sliding-window and fixed-window.
+// The operations of the rate limiters.
 const (
 	LimiterHit history.Kind = iota
 	LimiterTTL
@@ -20,7 +20,7 @@ const (
 	hitsOverLimit = "hits admitted over the limit"
 )
 
-// limiter is what the two rate limiters share. audit gets the hits that may have been admitted, and all operations.
+// limiter is what the two limiters with windows share. audit gets the hits that may have been admitted, and all operations.
 func limiter(audit func(rules history.Rules, admitted []*history.Op, ops []history.Op) *checker.Finding) *Workload {
 	return &Workload{
 		Unit:    "decisions",
@@ -76,6 +76,31 @@ func sortedTimes(admitted []*history.Op, timeOf func(*history.Op) int64) []int64
 	}
 	slices.Sort(times)
 	return times
+}
+
+func isAdmitted(op *history.Op) bool { return op.Kind == LimiterHit && op.Outcome == history.OK }
+
+// admitsMore is the Enables of a limiter: only further admissions can explain a refusal.
+func admitsMore(write, other *history.Op) bool {
+	return isAdmitted(write) && other.Outcome == history.Refused
+}
+
+// auditAdmissions finds the hits that a model does not admit in order of return. That is a
+// proof for a model in which an admission depends only on which others came before, and never gains by them.
+func auditAdmissions[S comparable](model *checker.Model[S], admitted []*history.Op) (finding *checker.Finding) {
+	state := model.Init
+	for i, op := range byReturn(admitted) {
+		if next, legal := model.Step(state, op, 0); legal {
+			state = next
+			continue
+		}
+		if finding == nil {
+			finding = &checker.Finding{Evidence: lastFew(admitted[:i], op), Damage: []checker.Damage{{What: hitsOverLimit}}}
+			finding.Harm, finding.Sentence = model.Explain(state, op)
+		}
+		finding.Damage[0].Count++
+	}
+	return finding
 }
 
 func isTTL(op *history.Op) bool { return op.Kind == LimiterTTL }

@@ -86,7 +86,7 @@ func lockFamily(reentrant bool) *Workload {
 		Variants: lockVariants(reentrant),
 		Model:    func(rules history.Rules, _ []history.Op) checker.Judge { return newLockRules(rules, reentrant).model() },
 		Audit:    auditLock,
-		Traffic:  func(c Client, p Params) { lockTraffic(c, p, reentrant) },
+		Traffic:  func(c Client, p Params) { holdOnce(c, p, c.Pick(), reentrant) },
 	}
 }
 
@@ -102,9 +102,10 @@ func auditLock(rules history.Rules, ops []history.Op) *checker.Finding {
 	return audit.find(rules, ops)
 }
 
-func lockTraffic(c Client, p Params, reentrant bool) {
+// holdOnce acquires with back-off, holds, sometimes renews, and releases.
+func holdOnce(c Client, p Params, key Key, reentrant bool) {
 	const renewOneIn, deepest = 8, 3
-	key, lease := c.Pick(), p.Lease.Milliseconds()
+	lease := p.Lease.Milliseconds()
 	for refusals := 1; c.Do(key, LockAcquire, lease) != history.OK; refusals++ {
 		if !c.Backoff(refusals) {
 			return

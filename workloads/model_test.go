@@ -36,6 +36,14 @@ func TestVerdicts(t *testing.T) {
 		sliding   = `"workload": "sliding-window", "limit": 2, "window_ms": 100`
 		fixed     = `"workload": "fixed-window", "limit": 2, "window_ms": 100`
 		visit     = `"workload": "first-visit"`
+		bucket    = `"workload": "token-bucket", "limit": 4, "window_ms": 400`
+		semaphore = `"workload": "semaphore", "limit": 2`
+		queue     = `"workload": "queue"`
+		weighted  = `"workload": "sliding-window", "limit": 2, "window_ms": 1000, "approximate": true`
+		lateBurst = "1 hit 0 980 981 ok; 1 hit 0 982 983 ok;"
+		emptied   = "1 hit 4 1 2 ok;"
+		bothHeld  = "1 acquire 100 10 11 ok; 2 acquire 500 12 13 ok;"
+		claimed   = "1 push 7 1 2 ok; 2 claim 100 10 11 ok 7;"
 		held      = "1 acquire 100 10 20 ok;"
 		slowHit   = "1 hit 0 0 1 ok; 2 hit 0 10 1050 ok; 3 hit 0 1060 1061 ok"
 		stocked   = "1 init 2 1 2 ok;"
@@ -115,6 +123,58 @@ func TestVerdicts(t *testing.T) {
 		{"a refused hit may have opened the window", fixed, "1 hit 0 0 52 refused; 2 hit 0 50 51 ok; 2 hit 0 51 52 ok; 3 hit 0 110 111 ok", "pass"},
 		{"one too many", fixed, "1 hit 0 1 2 ok; 1 hit 0 3 4 ok; 1 hit 0 5 6 ok", "over limit: 1 hits admitted over the limit"},
 		{"the limit never resets", fixed, "1 hit 0 1 2 ok; 1 hit 0 3 4 ok; 1 hit 0 200 201 refused", "turned away: 1 hits turned away"},
+
+		{"two counters let a late burst in again", weighted, lateBurst + "1 hit 0 1600 1601 ok; 1 hit 0 1602 1603 ok; 1 hit 0 1604 1605 refused", "pass"},
+		{"but not at once", weighted, lateBurst + "1 hit 0 1100 1101 ok; 1 hit 0 1102 1103 ok", "over limit: 1 hits admitted over the limit"},
+		{"and they forget it", weighted, lateBurst + "1 hit 0 1900 1901 refused", "turned away"},
+
+		{"tokens come back evenly", bucket, emptied + "1 hit 1 50 51 refused; 1 hit 2 210 211 ok; 1 hit 1 212 213 refused; 1 hit 1 310 311 ok", "pass"},
+		{"a token too soon", bucket, emptied + "1 hit 1 90 91 ok", "over limit: 1 hits admitted over the limit"},
+		{"a bucket holds no more than its limit", bucket, "1 hit 1 1 2 ok; 1 hit 4 9000 9001 ok; 1 hit 1 9002 9003 ok", "over limit: 1 hits admitted over the limit"},
+		{"a cost above the limit", bucket, "1 hit 5 1 2 ok", "over limit: 1 hits admitted over the limit"},
+		{"a cost that is left out is 1", bucket, "1 hit 3 1 2 ok; 1 hit null 3 4 ok; 1 hit null 5 6 refused", "pass"},
+		{"the tolerance does not excuse the last token", bucket, "1 hit 3 1 2 ok; 1 hit 1 3 4 refused", "turned away: 1 hits turned away"},
+		{"a fraction thrown away", bucket, emptied + "1 hit 1 160 161 ok; 1 hit 1 220 221 refused", "turned away: 1 hits turned away"},
+		{"a refusal that takes tokens", bucket, "1 hit 2 1 2 ok; 1 hit 3 3 4 refused; 1 hit 1 5 6 refused", "turned away: 1 hits turned away"},
+		{"an unknown may take tokens", bucket, "1 hit 2 1 2 ok; 2 hit 2 3 4 unknown; 1 hit 1 5 6 refused", "pass"},
+		{"but not for ever", bucket, emptied + "2 hit 4 3 4 unknown; 1 hit 1 500 501 refused; 1 hit 1 950 951 refused", "stuck: 1 keys stuck"},
+		{"a beat brings a token early", bucket + `, "whole_tokens": true`, emptied + "1 hit 1 10 11 ok", "pass"},
+		{"but only one", bucket + `, "whole_tokens": true`, emptied + "1 hit 2 10 11 ok", "over limit: 1 hits admitted over the limit"},
+		{"a slow hit finds the key expired", bucket + `, "caller_clock": true`, emptied + "2 hit 1 3 450 ok; 1 hit 4 451 452 ok", "pass"},
+		{"which the server's clock does not excuse", bucket, emptied + "2 hit 1 3 450 ok; 1 hit 4 451 452 ok", "over limit: 1 hits admitted over the limit"},
+
+		{"a release makes room", semaphore, bothHeld + "3 acquire 100 20 21 refused; 1 release 0 22 23 ok; 3 acquire 100 24 25 ok", "pass"},
+		{"so does a lapse", semaphore, bothHeld + "3 acquire 100 120 121 ok; 1 release 0 122 123 refused", "pass"},
+		{"and so may an unknown release", semaphore, bothHeld + "1 release 0 20 21 unknown; 3 acquire 100 24 25 ok; 3 release 0 26 27 ok", "pass"},
+		{"a third holder", semaphore, bothHeld + "3 acquire 100 20 21 ok", "too many holders: 1 permits over the limit"},
+		{"a third holder after a renewal", semaphore, bothHeld + "1 renew 100 90 91 ok; 3 acquire 100 150 151 ok", "too many holders"},
+		{"a lapsed permit frees another's", semaphore + `, "release_silent": true`,
+			bothHeld + "3 acquire 100 120 121 ok; 1 release 0 122 123 ok; 4 acquire 100 124 125 ok", "too many holders: 1 permits over the limit"},
+		{"refused with a permit free", semaphore, bothHeld + "3 acquire 100 120 121 refused", "turned away: 1 acquires turned away"},
+		{"a live permit is not known", semaphore, bothHeld + "1 release 0 20 21 refused", "lost lock"},
+		{"a lapsed permit is renewed", semaphore, bothHeld + "1 renew 100 200 201 ok", "wrong reply"},
+		{"which is harmless while nobody needs it", semaphore + `, "lapses_lazily": true`, bothHeld + "1 renew 100 200 201 ok", "pass"},
+		{"but not once somebody has", semaphore + `, "lapses_lazily": true`, bothHeld + "3 acquire 100 150 151 ok; 1 renew 100 200 201 ok", "too many holders"},
+		{"a permit that never lapses", `"workload": "semaphore", "limit": 1`,
+			"1 acquire 100 1 2 ok; 1 release 0 3 4 ok; 1 acquire 100 5 6 unknown; 2 acquire 100 200 201 refused; 2 acquire 100 310 311 refused", "stuck: 1 keys stuck"},
+
+		{"a lapsed claim comes back", queue, claimed + "3 claim 100 50 51 refused; 3 claim 100 120 121 ok 7; 3 ack 7 122 123 ok; 2 ack 7 124 125 refused; 2 claim 100 900 901 refused", "pass"},
+		{"in any order", queue, "1 push 7 1 2 ok; 1 push 8 3 4 ok; 2 claim 100 10 11 ok 8; 3 claim 100 12 13 ok 7", "pass"},
+		{"a job for two", queue, claimed + "3 claim 100 50 51 ok 7", "given twice"},
+		{"a job after its ack", queue, claimed + "2 ack 7 200 201 ok; 3 claim 100 202 203 ok 7", "given after its ack"},
+		{"unless the ack was late and says nothing", queue + `, "ack_silent": true`, claimed + "2 ack 7 200 201 ok; 3 claim 100 202 203 ok 7", "pass"},
+		{"an ack in time counts even so", queue + `, "ack_silent": true`, claimed + "2 ack 7 20 21 ok; 3 claim 100 202 203 ok 7", "given after its ack"},
+		{"an ack refused in time", queue, claimed + "2 ack 7 20 21 refused", "wrong reply"},
+		{"a job from nowhere", queue, "1 push 7 1 2 failed; 2 claim 100 10 11 ok 7", "never pushed"},
+		{"a pushed job is lost", queue, "1 push 7 1 2 ok; 1 push 8 3 4 ok; 2 claim 100 10 11 refused", "job lost: 2 jobs lost"},
+		{"a claimed job is lost", queue, claimed + "3 claim 100 120 121 refused", "job lost: 1 jobs lost"},
+		{"a job is overlooked", queue, claimed + "3 claim 100 120 121 refused; 3 claim 100 122 123 ok 7", "turned away"},
+		{"a reap that came too soon", queue, claimed + "3 reap 0 50 51 ok; 3 claim 100 120 121 refused", "pass"},
+		{"a reap that missed it", queue, claimed + "3 reap 0 118 119 ok; 3 claim 100 120 121 refused", "job lost: 1 jobs lost"},
+		{"an unknown claim may hide a job", queue, "1 push 7 1 2 ok; 2 claim 100 3 4 unknown; 3 claim 100 500 501 refused", "pass"},
+		{"but not for two leases", queue, "1 push 7 1 2 ok; 2 claim 100 3 4 unknown; 3 claim 100 5 6 refused; 3 claim 100 120 121 refused", "job lost: 1 jobs lost"},
+		{"nor two jobs", queue, "1 push 7 1 2 ok; 1 push 8 1 2 ok; 2 claim 100 3 4 unknown; 3 claim 100 5 6 refused", "job lost: 1 jobs lost"},
+		{"one number for two jobs", queue, claimed + "1 push 7 20 21 ok; 3 claim 100 50 51 ok 7", "undecided"},
 
 		{"one first visit", visit, "1 visit 0 1 4 refused; 2 visit 0 2 3 ok", "pass"},
 		{"two first visits", visit, "1 visit 0 1 4 ok; 2 visit 0 2 3 ok", "duplicate: 1 duplicates admitted"},

@@ -21,10 +21,18 @@ type OpSpec struct {
 	Reads bool
 	// Decides marks one whose yes or no is the point of it, so that a strategy must say which it was.
 	Decides bool
+	// Yields marks one whose success means nothing without its value.
+	Yields bool
+	// Supplies marks one that adds what the deciding operation takes, which is refused until then.
+	Supplies bool
+	// Sweeps marks one that takes back lapsed holds, so that it comes before each look at what is free.
+	Sweeps bool
 	// Hold is its part in holding something.
 	Hold HoldRole
 	// Nests marks one that begins a hold, and that a holder may do again to hold it once more.
 	Nests bool
+	// Afresh marks the beginning of a hold that never nests: the client abandons any that it has, and draws a new token.
+	Afresh bool
 }
 
 // ArgKind says what an operation's argument means.
@@ -43,10 +51,16 @@ const (
 	Lease
 	// Combination numbers a choice of one value for each of the operation's Params, from 0.
 	Combination
+	// Cost is 1 or more, and 1 where a history leaves it out.
+	Cost
+	// Unique is a number from 1 up that no other operation on the key has. The harness chooses it.
+	Unique
+	// Held is the value that the client's hold began with. The harness fills it in.
+	Held
 )
 
 // IsStep reports whether the argument says by how much to change something, so that code without it goes by one.
-func (k ArgKind) IsStep() bool { return k == Amount || k == Quantity }
+func (k ArgKind) IsStep() bool { return k == Amount || k == Quantity || k == Cost }
 
 // HoldRole is an operation's part in a hold, as of a lock. A client keeps one
 // token throughout a hold, and only a client that began one goes on with it.
@@ -75,7 +89,7 @@ func (h Holding) Allows(spec *OpSpec) bool { return h.Any() || spec.Hold <= Begi
 // After is what the client knows once the operation has had that outcome. With no answer it starts afresh.
 func (h Holding) After(spec *OpSpec, outcome history.Outcome) Holding {
 	switch {
-	case !outcome.Answered(), outcome == history.Refused && spec.Hold == EndsHold:
+	case !outcome.Answered(), outcome == history.Refused && (spec.Hold == EndsHold || spec.Afresh):
 		return Holding{}
 	case outcome == history.OK && spec.Hold == BeginsHold && (spec.Nests || h.depth == 0):
 		h.depth++

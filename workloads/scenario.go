@@ -35,7 +35,7 @@ type Action struct {
 
 // Limits of a scenario.
 const (
-	MaxActions = 1000
+	MaxActions = 100_000
 	MaxTimes   = 50_000
 )
 

@@ -20,7 +20,7 @@ func SchemaFor(header history.Header) (history.Schema, error) {
 func (w *Workload) Schema(header history.Header) (history.Schema, error) {
 	schema := history.Schema{Names: w.names(), Validate: w.Validate}
 	for kind, op := range w.Ops {
-		if op.Reads || op.Arg.IsStep() {
+		if op.Reads || op.Yields || op.Arg.IsStep() && op.Arg != Cost {
 			schema.Valued = append(schema.Valued, history.Kind(kind))
 		}
 	}
@@ -43,6 +43,10 @@ func (w *Workload) Validate(op *history.Op) error {
 		op.Arg2 = 0
 	}
 	switch {
+	case spec.Yields && op.Outcome == history.OK && !op.HasValue:
+		return fmt.Errorf(`%s needs a "value" where it is ok`, spec.Name)
+	case spec.Arg == Cost && !op.HasArg:
+		op.Arg, op.HasArg = 1, true
 	case spec.Arg == NoArg:
 		op.Arg, op.HasArg = 0, false
 		return nil
@@ -58,7 +62,7 @@ func (k ArgKind) check(op, field string, arg int64) error {
 	switch {
 	case k == Count && arg < 0:
 		return fmt.Errorf(`%s needs an %q of 0 or more, not %d`, op, field, arg)
-	case k == Quantity && arg < 1:
+	case (k == Quantity || k == Cost) && arg < 1:
 		return fmt.Errorf(`%s needs an %q of 1 or more, not %d`, op, field, arg)
 	case k == Lease && (arg < MinDuration.Milliseconds() || arg > MaxDuration.Milliseconds()):
 		return checkMilliseconds(fmt.Sprintf("the lease in %q", field), arg)

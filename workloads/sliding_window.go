@@ -3,7 +3,6 @@ package workloads
 import (
 	"cmp"
 	"fmt"
-	"hash/maphash"
 	"slices"
 
 	"github.com/atombench/atombench/checker"
@@ -16,6 +15,10 @@ func slidingWindow() *Workload {
 	w.Model, w.Resembles = slidingModel, []string{"fixed-window"}
 	w.Variants = []Variant{{
 		Name: RefusalsCount, Says: "Refused hits count towards the limit too.", Option: "refusals", On: "count", Off: "free", Asked: true,
+	}, {
+		Name: approximate, Option: "window", On: "approximate", Off: "exact",
+		Says: "It is an approximate sliding window of two weighted counters. At worst it admits twice the limit in one window, " +
+			"after a burst at the end of a counter's period, and it can refuse while there is room.",
 	}}
 	return w
 }
@@ -24,6 +27,9 @@ func slidingWindow() *Workload {
 const RefusalsCount history.Variant = "refusals_count"
 
 func auditSliding(rules history.Rules, admitted []*history.Op, ops []history.Op) *checker.Finding {
+	if rules.Variants.Has(approximate) {
+		return auditApproximate(rules, ops)
+	}
 	if finding := auditCrowding(rules, admitted); finding != nil || rules.Variants.Has(RefusalsCount) {
 		return finding
 	}
@@ -47,7 +53,10 @@ type admissions struct {
 }
 
 func slidingModel(rules history.Rules, _ []history.Op) checker.Judge {
-	seed, slack := maphash.MakeSeed(), slackOf(rules)
+	if rules.Variants.Has(approximate) {
+		return approximateModel(rules)
+	}
+	slack := slackOf(rules)
 	refusalsCount, callerClock := rules.Variants.Has(RefusalsCount), rules.Variants.Has(CallerClock)
 	return &checker.Model[admissions]{
 		RefusalsAct: refusalsCount,
@@ -71,7 +80,7 @@ func slidingModel(rules history.Rules, _ []history.Op) checker.Judge {
 			end := slack.endAfter(op, earliest, rules.Window)
 			return admissions{
 				count: s.count + 1, froms: s.froms.with(end.from, full), untils: s.untils.with(end.until, full),
-				fingerprint: s.fingerprint + maphash.Comparable(seed, end),
+				fingerprint: s.fingerprint + fingerprintOf(end),
 			}, true
 		},
 		Canonical: func(s admissions) admissions { return admissions{count: s.count, fingerprint: s.fingerprint} },

@@ -23,6 +23,8 @@ type Workload struct {
 	Unit string
 	// Ops are its operations. A history.Kind is an index into them.
 	Ops []OpSpec
+	// ArgName, if set, is a further name by which recipes know the argument.
+	ArgName string
 	// Arg2 and Value2 name an operation's second argument and second result, if any has one.
 	Arg2, Value2 string
 	// Closing names the operation that looks at each key once the clients have finished, if there is one.
@@ -48,6 +50,8 @@ type Workload struct {
 	Audit func(rules history.Rules, ops []history.Op) *checker.Finding
 	// Traffic is one turn of one client under load. It is called over and over.
 	Traffic func(c Client, p Params)
+	// Drain, if set, takes everything out of one key once the clients have finished, to see what is missing.
+	Drain func(p Params, do func(kind history.Kind, arg int64) history.Outcome)
 	// Scenarios, if set, are explored ahead of those that are generated from the operations.
 	Scenarios func(p Params) []Scenario
 }
@@ -62,6 +66,9 @@ func All() []*Workload {
 		slidingWindow(),
 		fixedWindow(),
 		firstVisit(),
+		tokenBucket(),
+		semaphore(),
+		queue(),
 	}
 }
 

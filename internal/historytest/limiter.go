@@ -8,7 +8,12 @@ import (
 )
 
 func init() {
-	simulators["sliding-window"] = func(shape Shape, _ *rand.Rand) simulator { return &limiter{Shape: shape} }
+	simulators["sliding-window"] = func(shape Shape, _ *rand.Rand) simulator {
+		if shape.Variants.Has("approximate") {
+			return &twoCounters{limiter: limiter{Shape: shape}, counts: map[int64]int64{}}
+		}
+		return &limiter{Shape: shape}
+	}
 	simulators["fixed-window"] = func(shape Shape, _ *rand.Rand) simulator { return &limiter{Shape: shape, fixed: true} }
 }
 
@@ -40,3 +45,19 @@ func (l *limiter) apply(_ *history.Op, now int64) bool {
 }
 
 func (l *limiter) intruders([]history.Op, int64) []history.Op { return make([]history.Op, 2*l.Limit+2) }
+
+// twoCounters is an approximate sliding window.
+type twoCounters struct {
+	limiter
+	counts map[int64]int64
+}
+
+func (c *twoCounters) apply(_ *history.Op, now int64) bool {
+	window := int64(c.Window)
+	number, left := now/window, window-now%window
+	admitted := c.counts[number-1]*left/window+c.counts[number] < c.Limit
+	if admitted || c.Variants.Has("refusals_count") {
+		c.counts[number]++
+	}
+	return admitted
+}

@@ -49,7 +49,7 @@ func Simulate(r *rand.Rand, shape Shape) *history.History {
 	w, server := find(shape.Workload), simulators[shape.Workload](shape, r)
 	h := w.NewHistory(shape.Rules)
 	h.Keys, h.Ops = []string{"k"}, make([]history.Op, 0, shape.Ops)
-	holding := map[int32]workloads.Holding{}
+	holding, held := map[int32]workloads.Holding{}, map[int32]int64{}
 	apply := func(op *history.Op, now int64) {
 		op.Outcome = history.Refused
 		if server.apply(op, now) {
@@ -75,6 +75,9 @@ func Simulate(r *rand.Rand, shape Shape) *history.History {
 		}
 		op := server.choose(holding[client])
 		op.Client, op.Call, op.HasArg = client, at, w.Ops[op.Kind].Arg != workloads.NoArg
+		if w.Ops[op.Kind].Arg == workloads.Held {
+			op.Arg = held[client]
+		}
 		enqueue(pending{op: op, effect: at + leg()})
 	}
 	for client := range int32(shape.Clients) {
@@ -94,6 +97,9 @@ func Simulate(r *rand.Rand, shape Shape) *history.History {
 			if spec := &w.Ops[op.Kind]; holding[op.Client].Allows(spec) {
 				holding[op.Client] = holding[op.Client].After(spec, op.Outcome)
 			}
+			if w.Ops[op.Kind].Yields && op.HasValue {
+				held[op.Client] = op.Value
+			}
 		case r.IntN(2) == 0:
 		case r.Float64() < shape.Late:
 			enqueue(pending{op: op, effect: p.effect + 100*leg(), detached: true})
@@ -101,18 +107,18 @@ func Simulate(r *rand.Rand, shape Shape) *history.History {
 			apply(new(op), p.effect)
 		}
 		start(op.Client, op.Return+r.Int64N(int64(shape.Latency)/8+1))
-		h.Ops = append(h.Ops, shape.recorded(r, op))
+		h.Ops = append(h.Ops, shape.recorded(r, op, &w.Ops[op.Kind]))
 	}
 	return h
 }
 
-func (s Shape) recorded(r *rand.Rand, op history.Op) history.Op {
+func (s Shape) recorded(r *rand.Rand, op history.Op, spec *workloads.OpSpec) history.Op {
 	tick := max(int64(s.Tick), 1)
 	op.Call, op.Return = op.Call/tick*tick, op.Return/tick*tick
 	if op.Outcome == history.Unknown {
 		op.Return = history.Never
 	}
-	if op.HasArg && r.Float64() < s.Valueless {
+	if op.HasArg && !spec.Yields && r.Float64() < s.Valueless {
 		op.Value, op.HasValue, op.Value2, op.HasValue2 = 0, false, 0, false
 	}
 	return op

@@ -80,7 +80,7 @@ func readOperation(n node, scope *scope, spec workloads.OpSpec) (*operation, err
 		return nil, n.at.errorf(`%s does not say which reply means yes, so a refusal would count as a success; add a line such as ok: reply == 1, or ok: reply == "OK"`, op.name)
 	}
 	// A read that gave no number would look checked without being so.
-	if spec.Reads && op.value == nil && op.value2 == nil {
+	if (spec.Reads || spec.Yields) && op.value == nil && op.value2 == nil {
 		op.value, err = op.scope.compile(n.at, "value", replyName)
 	}
 	return op, err

@@ -96,6 +96,11 @@ func newScope(w *workloads.Workload, remembered []string) *scope {
 	if !slices.ContainsFunc(w.Ops, func(op workloads.OpSpec) bool { return op.Arg != workloads.NoArg }) {
 		s.placeholders = slices.DeleteFunc(s.placeholders, func(p placeholder) bool { return p.name == argName })
 	}
+	if w.ArgName != "" {
+		s.placeholders = append(s.placeholders, placeholder{
+			name: w.ArgName, kind: types.Int, about: "the " + w.ArgName + ", a number", of: fromRequest(func(r *strategies.Request) int64 { return r.Arg }),
+		})
+	}
 	if w.Arg2 != "" {
 		s.placeholders = append(s.placeholders, placeholder{
 			name: w.Arg2, kind: types.Int, about: "the operation's second argument", of: fromRequest(func(r *strategies.Request) int64 { return r.Arg2 }),

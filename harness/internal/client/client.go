@@ -39,6 +39,8 @@ type Client struct {
 	env       strategies.Env
 	request   strategies.Request
 	holding   workloads.Holding
+	// held is the value that its hold began with.
+	held int64
 	// struck is the hazard that the operation under way has been told of.
 	struck history.Hazard
 
@@ -104,12 +106,19 @@ func (c *Client) Prepare(key string, op *history.Op, serial uint64) {
 	if c.candidate.Workload.Remembers && key != c.request.Key {
 		clear(c.env.Memory) // It was about another key.
 	}
+	switch spec.Arg {
+	case workloads.Unique:
+		op.Arg = int64(serial) + 1
+	case workloads.Held:
+		op.Arg = c.held
+	default:
+	}
 	c.request.Key, c.request.Serial = key, serial
 	c.request.Arg, c.request.Arg2 = op.Arg, op.Arg2
 	if spec.Arg == workloads.Lease {
 		c.request.Lease = time.Duration(op.Arg) * time.Millisecond
 	}
-	if !c.holding.Any() {
+	if !c.holding.Any() || spec.Afresh {
 		c.request.Owner = c.world.Token()
 	}
 }
@@ -140,7 +149,11 @@ func (c *Client) Do(op *history.Op) error {
 		op.Value, op.HasValue = reply.Value, reply.HasValue
 		op.Value2, op.HasValue2 = reply.Value2, reply.HasValue2
 	}
-	c.holding = c.holding.After(&c.candidate.Workload.Ops[op.Kind], op.Outcome)
+	spec := &c.candidate.Workload.Ops[op.Kind]
+	if spec.Hold == workloads.BeginsHold && op.Outcome == history.OK {
+		c.held = op.Value
+	}
+	c.holding = c.holding.After(spec, op.Outcome)
 	// On a new connection, an EXEC or DISCARD rightly fails for want of its MULTI.
 	if gaveUp || c.struck != "" && c.struck != history.LostReply {
 		return nil

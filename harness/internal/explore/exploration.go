@@ -186,7 +186,7 @@ type closing struct {
 
 func (h *hunt) scenario(i int) workloads.Scenario {
 	key := closing{race: i}
-	if h.timed() && scenario.WaitsAfter(h.hazard) {
+	if h.timed() && h.generator.WaitsAfter(h.hazard) {
 		key.hazard = h.hazard
 	}
 	closed, made := h.closed[key]

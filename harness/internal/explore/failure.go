@@ -80,8 +80,9 @@ func (h *hunt) blame(ctx context.Context, failures []*failure) ([]*failure, erro
 		}
 		control, left := runs[0], runs[1]
 		runs = runs[2:]
-		// A crash after an operation's last command does no more than a client that goes away.
-		if !fails(control) && fails(left) && len(left.Points) == len(f.Points) {
+		// A crash after an operation's last command does no more than a client that goes away,
+		// unless that operation took something which must outlive its client.
+		if !fails(control) && fails(left) && !h.generator.Consumes() && len(left.Points) == len(f.Points) {
 			control = left
 		}
 		if fails(control) && h.missed == nil {

@@ -241,6 +241,13 @@ func (r *round) conclude() (*history.History, error) {
 			return nil, err
 		}
 	}
+	if r.candidate.Workload.Drain != nil {
+		drained, err := r.drain(ids)
+		if err != nil {
+			return nil, err
+		}
+		h.Ops = append(h.Ops, drained...)
+	}
 	if r.outage != nil {
 		return nil, r.Site.Diagnose(r.outage)
 	} else if r.fault != nil {

@@ -23,11 +23,19 @@ func (g *Generator) Probe(s workloads.Scenario) (actions []action) {
 	if g.main().Decides && g.find(func(spec *workloads.OpSpec) bool { return spec.Arg == workloads.Count }) != nil {
 		tries = 4 // one more than any race counts out
 	}
+	if supplier := g.supplier(); supplier != nil {
+		// One more try than there can be things to take, even if one was supplied twice.
+		const most = 8
+		supplies := slices.DeleteFunc(s.Actions(), func(a action) bool { return a.Op != supplier.Name })
+		tries = int64(min(len(supplies)+2, most))
+	}
 	taken := g.Fill(s, prober, tries)
 	actions = append(actions, taken...)
 	if end := g.ender(); end != nil {
 		for _, begin := range taken {
-			actions = append(actions, g.call(end, begin.Client, s.Period))
+			if begin.Op == g.main().Name {
+				actions = append(actions, g.call(end, begin.Client, s.Period))
+			}
 		}
 	}
 	return actions
@@ -61,19 +69,21 @@ func (g *Generator) unwind(s workloads.Scenario) (actions []action) {
 }
 
 // WaitsAfter reports whether a hazard can do harm that shows only once time has passed.
-func WaitsAfter(hazard history.Hazard) bool {
-	return hazard == history.Crash || hazard == history.Expiry
+// Where a repeat takes a second thing from a supply, only time tells whether the first is lost or comes back.
+func (g *Generator) WaitsAfter(hazard history.Hazard) bool {
+	repeats := hazard == history.LostReply || hazard == history.Resend
+	return hazard == history.Crash || hazard == history.Expiry || repeats && g.Consumes()
 }
 
 // Closed adds to a race what shows the harm that a hazard may have done in it.
 func (g *Generator) Closed(s workloads.Scenario, hazard history.Hazard) workloads.Scenario {
 	if g.Learned != nil {
-		return g.closedByLooks(s, WaitsAfter(hazard))
+		return g.closedByLooks(s, g.WaitsAfter(hazard))
 	}
 	probe := g.Probe(s)
 	after := func(d ...action) []action { return slices.Concat(d, probe) }
 	switch {
-	case !WaitsAfter(hazard):
+	case !g.WaitsAfter(hazard):
 		s.After = slices.Concat(s.After, probe, g.unwind(s))
 	case !g.timed():
 		s.After = slices.Concat(s.After, probe, after(wait(s.Period+g.Late)))

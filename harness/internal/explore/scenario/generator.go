@@ -41,17 +41,24 @@ var (
 	usualValues = map[workloads.ArgKind][]int64{
 		workloads.NoArg:       {0},
 		workloads.Combination: {0},
+		// The client fills these in.
+		workloads.Unique: {0},
+		workloads.Held:   {0},
 		// Compared as text, 10 is less than 9.
 		workloads.Amount:   {1, -1, 2, -2, 7, 9, 10, -10, 100, 1_000_000, -1_000_000},
 		workloads.Count:    {1, 3, 2, 5, 9, 10, 12, 19, 100, 1_000_000},
 		workloads.Quantity: {1, 2, 3, 9, 10, 11, 100},
+		workloads.Cost:     {1, 2, 3, 10},
 	}
-	racedValues = map[workloads.ArgKind]int{workloads.Amount: 3, workloads.Count: 2, workloads.Quantity: 2}
+	racedValues = map[workloads.ArgKind]int{workloads.Amount: 3, workloads.Count: 2, workloads.Quantity: 2, workloads.Cost: 2}
 	usualLimits = []int64{2, 1, 3, 9, 10}
 )
 
 // many is more than a script is likely to keep, trim to or count by itself.
 const many = 300
+
+// manyHolders is fewer, since each is a client of its own, and code may go through them all for each.
+const manyHolders = 110
 
 func (g *Generator) random(stream uint64) *rand.Rand { return rand.New(rand.NewPCG(stream, 0)) }
 
@@ -166,10 +173,29 @@ func (g *Generator) Fill(s workloads.Scenario, first int, n int64) (actions []ac
 		}
 		return []action{repeated}
 	}
+	sweep := g.find(func(spec *workloads.OpSpec) bool { return spec.Sweeps })
 	for i := range int(n) {
+		if sweep != nil {
+			actions = append(actions, g.call(sweep, first+i, s.Period))
+		}
 		actions = append(actions, g.Main(s, first+i))
 	}
 	return actions
+}
+
+func (g *Generator) supplier() *workloads.OpSpec {
+	return g.find(func(spec *workloads.OpSpec) bool { return spec.Supplies })
+}
+
+// Consumes reports whether the main operation takes what another has supplied.
+func (g *Generator) Consumes() bool { return g.supplier() != nil }
+
+// Supply gives the main operation one thing to take, if it needs any.
+func (g *Generator) Supply(s workloads.Scenario, client int) []action {
+	if spec := g.supplier(); spec != nil {
+		return []action{g.call(spec, client, s.Period)}
+	}
+	return nil
 }
 
 // Natural does each operation once, in the order of declaration, with enough of anything that is counted out.

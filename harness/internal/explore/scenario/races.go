@@ -61,6 +61,8 @@ func (g *Generator) turns(state workloads.Scenario, client int) (turns [][]actio
 	for _, spec := range g.ops() {
 		for _, next := range g.calls(spec, client, state.Period, true) {
 			switch {
+			case spec.Afresh && holds:
+				// It would only do what a client that holds nothing does.
 			case spec.Hold <= workloads.BeginsHold:
 				turns = append(turns, []action{next})
 			case !holds:
@@ -82,11 +84,14 @@ func (g *Generator) states() (states []workloads.Scenario) {
 	if g.timed() {
 		lapse = func(p time.Duration) []time.Duration { return []time.Duration{0, p + g.Late} }
 	}
-	limits := g.limits()
-	for _, limit := range limits[:min(len(limits), 3)] {
+	limits, raced := g.limits(), 3
+	if g.Workload.Holds() {
+		raced = 2 // Holds make many more races, and a third place adds nothing to them.
+	}
+	for _, limit := range limits[:min(len(limits), raced)] {
 		empty := workloads.Scenario{Period: g.periods()[0], Limit: limit}
 		// Races matter most for the last places.
-		nearlyFull := then(empty, g.Fill(empty, filler, limit-2)...)
+		nearlyFull := then(empty, slices.Concat(g.Supply(empty, filler), g.Fill(empty, filler, limit-2))...)
 		ones := slices.DeleteFunc(g.extend([]workloads.Scenario{nearlyFull}, noWait), g.idle)
 		twos := slices.DeleteFunc(g.extend(ones, lapse), g.idle)
 		g.random(2).Shuffle(len(twos), func(i, j int) { twos[i], twos[j] = twos[j], twos[i] })
@@ -111,13 +116,23 @@ func (g *Generator) idle(s workloads.Scenario) bool {
 	}
 	h := g.Workload.NewHistory(history.Rules{Terms: history.Terms{Limit: s.Limit, Window: s.Period}, Variants: g.Variants, Origin: g.Start.UnixNano()})
 	h.Keys = []string{""}
-	var now int64
+	var now, supplied, taken int64
 	for _, a := range s.Before {
 		now += int64(a.Wait)
 		kind, isWait := g.Workload.Kind(a.Op)
 		for i := 0; isWait == nil && i < max(a.Times, 1); i++ {
 			now++
-			h.Ops = append(h.Ops, history.Op{Client: int32(a.Client), Kind: kind, Arg: a.Arg, Arg2: a.Arg2, Call: now, Return: now, Outcome: history.OK})
+			op := history.Op{Client: int32(a.Client), Kind: kind, Arg: a.Arg, Arg2: a.Arg2, Call: now, Return: now, Outcome: history.OK}
+			// What is supplied is taken in turn.
+			switch spec := g.Workload.Ops[kind]; {
+			case spec.Arg == workloads.Unique:
+				op.Arg, supplied = supplied, supplied+1
+			case spec.Yields:
+				op.Value, taken = taken%max(supplied, 1), taken+1
+			case spec.Arg == workloads.Held:
+				op.Arg = (taken - 1) % max(supplied, 1)
+			}
+			h.Ops = append(h.Ops, op)
 		}
 	}
 	return g.Workload.Check(context.Background(), h, checker.Options{}).Verdict != checker.Pass
@@ -136,7 +151,7 @@ func (g *Generator) Contests() (contests []workloads.Scenario) {
 	if g.limited() && g.Own.Limit == 0 {
 		s.Limit = 2 * rounds
 	}
-	turn := []action{g.Main(s, Rival)}
+	turn := append(g.Supply(s, Rival), g.Main(s, Rival))
 	if end := g.ender(); end != nil {
 		turn = append(turn, g.call(end, Rival, s.Period))
 	}

@@ -110,7 +110,8 @@ func (g *Generator) sequences(timed bool) (short, long []workloads.Scenario) {
 	}
 	for i, period := range g.periods() {
 		for j, limit := range g.limits() {
-			ones := g.extend([]workloads.Scenario{{Period: period, Limit: limit}}, noWait)
+			empty := workloads.Scenario{Period: period, Limit: limit}
+			ones := g.extend([]workloads.Scenario{then(empty, g.Supply(empty, filler)...)}, noWait)
 			switch {
 			case i == 0 && j < 3:
 				short = slices.Concat(short, ones, g.extend(ones, exact))
@@ -173,12 +174,18 @@ func (g *Generator) bursts(timed bool) (walks []workloads.Scenario) {
 	s := g.Base()
 	if g.limited() && g.Own.Limit == 0 {
 		s.Limit = many
+		if g.Workload.Holds() {
+			s.Limit = manyHolders
+		}
 	}
 	for _, setUp := range g.Natural(s) {
 		if setUp.Op == g.main().Name {
 			break
 		}
 		setUp.Arg = min(setUp.Arg, many)
+		if g.spec(setUp.Op).Supplies {
+			setUp.Times = many
+		}
 		s = then(s, setUp)
 	}
 	burst := g.Main(s, 1)

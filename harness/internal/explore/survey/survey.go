@@ -138,7 +138,8 @@ func (s *surveyor) run(observe execute.Observation, scenarios ...workloads.Scena
 }
 
 func walkOf(base workloads.Scenario, parts ...[]workloads.Action) workloads.Scenario {
-	base.Before = slices.Concat(parts...)
+	// A wait of no time is no action at all.
+	base.Before = slices.DeleteFunc(slices.Concat(parts...), func(a workloads.Action) bool { return a == workloads.Action{} })
 	return base
 }
 

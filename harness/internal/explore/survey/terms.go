@@ -133,7 +133,7 @@ func (s *surveyor) measureLimit() int64 {
 	return 0
 }
 
-// measurePeriod finds how long after it is used up the strategy says yes again.
+// measurePeriod finds how long after it is used up the strategy has its whole limit to give again.
 func (s *surveyor) measurePeriod() time.Duration {
 	g := s.Generator()
 	base := g.Base()
@@ -142,10 +142,11 @@ func (s *surveyor) measurePeriod() time.Duration {
 	if s.Real() {
 		return guess
 	}
-	var before []workloads.Action
+	before := g.Supply(base, 1)
+	// A bucket says yes to one long before it has refilled, so all must be granted.
 	admits := func(d time.Duration) bool {
 		first := 1 + len(before)
-		ops := s.run(execute.Never, walkOf(base, before, g.Fill(base, first, size), []workloads.Action{{Wait: d}}, g.Fill(base, first+int(size), 1)))[0].Ops
+		ops := s.run(execute.Never, walkOf(base, before, g.Fill(base, first, size), []workloads.Action{{Wait: d}}, g.Fill(base, first+int(size), size)))[0].Ops
 		return len(ops) > 0 && ops[len(ops)-1].Outcome == history.OK
 	}
 	opens := threshold(guess, s.Horizon()/2, admits)
@@ -156,7 +157,7 @@ func (s *surveyor) measurePeriod() time.Duration {
 	if !admits(opens) {
 		opens += time.Millisecond
 	}
-	before = append(g.Fill(base, 1, size), workloads.Action{Wait: opens})
+	before = slices.Concat(before, g.Fill(base, 1, size), []workloads.Action{{Wait: opens}})
 	return threshold(guess, s.Horizon()/2, admits)
 }
 

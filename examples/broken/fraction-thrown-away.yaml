@@ -1,0 +1,25 @@
+# Each hit moves the time on to now, and so throws away the fraction of a token that
+# had been earned. Mended in ../recipes/whole-tokens.yaml.
+# Breaks under: expiry, lost-reply, resend
+name: fraction-thrown-away
+workload: token-bucket
+ops:
+  hit:
+    lua: |
+      local capacity, cost = tonumber(ARGV[1]), tonumber(ARGV[3])
+      local interval = ARGV[2] / capacity
+      local time = redis.call('TIME')
+      local now = time[1] * 1000 + math.floor(time[2] / 1000)
+      local stored = redis.call('HMGET', KEYS[1], 'tokens', 'at')
+      local at = tonumber(stored[2]) or now
+      local earned = math.floor((now - at) / interval)
+      local tokens = math.min(capacity, (tonumber(stored[1]) or capacity) + earned)
+      if tokens < cost then
+        return 0
+      end
+      redis.call('HSET', KEYS[1], 'tokens', tokens - cost, 'at', now)
+      redis.call('PEXPIRE', KEYS[1], ARGV[2])
+      return 1
+    keys: [$key]
+    args: [$limit, $window_ms, $arg]
+    ok: reply == 1
