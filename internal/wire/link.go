@@ -55,11 +55,15 @@ func newLink(addr string, raw, conn net.Conn) *link {
 // encode prepares commands for the next write and returns their size in bytes.
 func (l *link) encode(commands []Command) int64 {
 	before := len(l.stream.unwritten)
-	// Neither call can fail: both only append to stream.unwritten.
 	for _, command := range commands {
-		_ = l.codec.Send(command.Name, command.Args...)
+		var plain bool
+		l.stream.unwritten, plain = appendPlain(l.stream.unwritten, command)
+		if !plain {
+			// Neither call can fail: both only append to stream.unwritten.
+			_ = l.codec.Send(command.Name, command.Args...)
+			_ = l.codec.Flush()
+		}
 	}
-	_ = l.codec.Flush()
 	return int64(len(l.stream.unwritten) - before)
 }
 

@@ -12,18 +12,37 @@ const maxBatchesInFlight = 1024
 
 var errSharedClosed = notSentError{errors.New("the shared connections are closed")}
 
-// pipe is one shared connection. A writer sends whatever has queued up as one
-// batch, without waiting for earlier replies; a reader hands replies out in order.
+// pipe is one shared connection. Whatever has queued up is sent as one batch,
+// without waiting for earlier replies; a reader hands replies out in order.
 type pipe struct {
 	endpoint Endpoint
 	running  sync.WaitGroup
 	// unanswered counts the batches that have been written and not yet read.
 	unanswered atomic.Int32
+	// away counts the clients that have no flush on the pipe, and so could still join a batch.
+	away atomic.Int32
 
 	mu          sync.Mutex
 	first, last *request      // the queue
-	queued      chan struct{} // has a token when the queue is not empty; nil until the writer starts
+	queued      chan struct{} // wakes the writer when the queue is no longer empty; nil until the writer starts
 	closed      bool
+
+	// writing guards the link, and keeps batches in order.
+	writing  sync.Mutex
+	link     *link
+	inFlight chan *request
+}
+
+// send queues a request. The last client to join a batch writes it at once, so that the
+// server works on it while the clients of other pipes run. Otherwise the writer does.
+func (p *pipe) send(r *request) error {
+	if err := p.enqueue(r); err != nil {
+		return err
+	}
+	if p.away.Add(-1) == 0 {
+		p.writeBatch()
+	}
+	return nil
 }
 
 func (p *pipe) enqueue(r *request) error {
@@ -38,7 +57,10 @@ func (p *pipe) enqueue(r *request) error {
 	}
 	if p.first == nil {
 		p.first = r
-		p.queued <- struct{}{}
+		select {
+		case p.queued <- struct{}{}:
+		default: // it has yet to wake for an earlier batch
+		}
 	} else {
 		p.last.next = r
 	}
@@ -65,42 +87,50 @@ func (p *pipe) close() {
 }
 
 func (p *pipe) writeBatches() {
-	var (
-		l        *link
-		inFlight chan *request
-	)
-	hangUp := func() {
-		if l != nil {
-			close(inFlight)
-			l = nil
-		}
-	}
-	defer hangUp()
 	for range p.queued {
 		// Clients that were answered together are about to ask again: let them join.
 		runtime.Gosched()
-		if l != nil && (l.broken() || p.unanswered.Load() == 0 && l.expired()) {
-			hangUp()
+		p.writeBatch()
+	}
+	p.writing.Lock()
+	defer p.writing.Unlock()
+	p.hangUp()
+}
+
+func (p *pipe) hangUp() {
+	if p.link != nil {
+		close(p.inFlight)
+		p.link = nil
+	}
+}
+
+func (p *pipe) writeBatch() {
+	p.writing.Lock()
+	defer p.writing.Unlock()
+	batch := p.takeBatch()
+	if batch == nil {
+		return
+	}
+	if p.link != nil && (p.link.broken() || p.unanswered.Load() == 0 && p.link.expired()) {
+		p.hangUp()
+	}
+	if p.link == nil {
+		dialled, err := p.endpoint.dial()
+		if err != nil {
+			p.finish(batch, func(*request) error { return err })
+			return
 		}
-		if l == nil {
-			dialled, err := p.endpoint.dial()
-			if err != nil {
-				finish(p.takeBatch(), func(*request) error { return err })
-				continue
-			}
-			batches := make(chan *request, maxBatchesInFlight)
-			p.running.Go(func() { p.readBatches(dialled, batches) })
-			l, inFlight = dialled, batches
-		}
-		batch := p.takeBatch()
-		for r := batch; r != nil; r = r.next {
-			r.meter.Bytes += l.encode(r.commands)
-		}
-		p.unanswered.Add(1)
-		inFlight <- batch
-		if l.write() != nil {
-			_ = l.close() // the reader fails what is in flight
-		}
+		batches := make(chan *request, maxBatchesInFlight)
+		p.running.Go(func() { p.readBatches(dialled, batches) })
+		p.link, p.inFlight = dialled, batches
+	}
+	for r := batch; r != nil; r = r.next {
+		r.meter.Bytes += p.link.encode(r.commands)
+	}
+	p.unanswered.Add(1)
+	p.inFlight <- batch
+	if p.link.write() != nil {
+		_ = p.link.close() // the reader fails what is in flight
 	}
 }
 
@@ -108,7 +138,7 @@ func (p *pipe) readBatches(l *link, batches <-chan *request) {
 	defer func() { _ = l.close() }()
 	var lost error
 	for batch := range batches {
-		finish(batch, func(r *request) error {
+		p.finish(batch, func(r *request) error {
 			if lost == nil {
 				size, err := l.read(r.replies)
 				r.meter.Bytes += size
@@ -123,10 +153,18 @@ func (p *pipe) readBatches(l *link, batches <-chan *request) {
 }
 
 // finish gives each request of a batch its outcome, in order.
-func finish(batch *request, outcome func(*request) error) {
+func (p *pipe) finish(batch *request, outcome func(*request) error) {
+	size := int32(0)
+	for r := batch; r != nil; r = r.next {
+		size++
+	}
 	for batch != nil {
 		r := batch
 		batch = r.next // before r is its client's again
-		r.done <- outcome(r)
+		err := outcome(r)
+		// All count as away from the first reply on, or the first client back would take itself for the last.
+		p.away.Add(size)
+		size = 0
+		r.done <- err
 	}
 }

@@ -38,7 +38,9 @@ func (s *Shared) Transport(meter *Meter) Transport {
 
 	meter = orUnread(meter)
 	join := func(endpoint Endpoint) Transport {
-		return &request{pipe: s.pipe(endpoint, index), meter: meter, done: make(chan error, 1)}
+		p := s.pipe(endpoint, index)
+		p.away.Add(1)
+		return &request{pipe: p, meter: meter, done: make(chan error, 1)}
 	}
 	if s.cluster != nil {
 		return s.cluster.route(join)
@@ -81,7 +83,7 @@ type request struct {
 
 func (r *request) RoundTrip(commands []Command, replies []any) error {
 	r.commands, r.replies, r.next = commands, replies, nil
-	if err := r.pipe.enqueue(r); err != nil {
+	if err := r.pipe.send(r); err != nil {
 		return err
 	}
 	return <-r.done

@@ -38,6 +38,8 @@ type driver struct {
 
 	keyID   int32
 	keyName string
+	// tokens are those drawn and not yet used.
+	tokens string
 	// scheduled is when the visit's first operation should have started, at a fixed rate, and otherwise -1.
 	scheduled  int64
 	lastReturn int64

@@ -1,9 +1,10 @@
 package load
 
 import (
+	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"math"
-	"strconv"
 	"time"
 
 	"github.com/atombench/atombench/harness/internal/hazard"
@@ -25,7 +26,23 @@ func (d *driver) Connect() wire.Transport {
 	return &injector{Transport: wire.Delay(transport, d.round.setting.RTT), driver: d}
 }
 
-func (d *driver) Token() string { return strconv.FormatUint(d.random.Uint64()|1<<63, 16) }
+// Token is 16 hexadecimal digits. Every operation takes one, so they are made several at a time.
+func (d *driver) Token() string {
+	const digits, atOnce = 16, 16
+	if d.tokens == "" {
+		var random [atOnce * digits / 2]byte
+		for i := 0; i < len(random); i += 8 {
+			// With its top bit set, a token has no leading zero.
+			binary.BigEndian.PutUint64(random[i:], d.random.Uint64()|1<<63)
+		}
+		var text [atOnce * digits]byte
+		hex.Encode(text[:], random[:])
+		d.tokens = string(text[:])
+	}
+	token := d.tokens[:digits]
+	d.tokens = d.tokens[digits:]
+	return token
+}
 
 // Now is the wall clock, but for the first client under clock-skew: ahead in one round, behind in the next.
 func (d *driver) Now() time.Time {

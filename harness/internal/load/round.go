@@ -146,7 +146,11 @@ func (r *round) serverCommands() (int64, bool) {
 func (r *round) together(work func(*driver)) error {
 	var group sync.WaitGroup
 	for _, d := range r.drivers {
-		group.Go(func() { work(d) })
+		group.Add(1)
+		d.own.do(func() {
+			defer group.Done()
+			work(d)
+		})
 	}
 	done := make(chan struct{})
 	go func() { group.Wait(); close(done) }()

@@ -46,6 +46,22 @@ type Stage struct {
 type connections struct {
 	meter      wire.Meter
 	transports []wire.Transport
+	// tasks go to the client's goroutine, which also outlasts rounds: a new one would have to grow its stack.
+	tasks chan func()
+}
+
+// do runs a task on the client's goroutine.
+func (own *connections) do(task func()) {
+	if own.tasks == nil {
+		tasks := make(chan func(), 1)
+		go func() {
+			for task := range tasks {
+				task()
+			}
+		}()
+		own.tasks = tasks
+	}
+	own.tasks <- task
 }
 
 // Stage sets up for a setting. The caller closes it.
@@ -120,6 +136,10 @@ func (s *Stage) Close() {
 }
 
 func (own *connections) close() {
+	if own.tasks != nil {
+		close(own.tasks)
+		own.tasks = nil
+	}
 	for _, transport := range own.transports {
 		_ = transport.Close()
 	}
