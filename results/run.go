@@ -230,6 +230,8 @@ type Exploration struct {
 	Server    string `json:"server,omitempty"`
 	Scenarios int    `json:"scenarios,omitempty"`
 	Schedules int    `json:"schedules"`
+	// Operations counts those in all the schedules.
+	Operations int `json:"operations,omitempty"`
 	// Sampled means that the deepest schedules were a seeded sample, and not all that there are.
 	Sampled bool `json:"sampled,omitempty"`
 	// NotApplicable means that the hazard had nowhere to strike. The verdict is then inherited.

@@ -28,10 +28,12 @@ func semaphore() *Workload {
 	return w
 }
 
+const countOneIn = 64
+
 // semaphoreTraffic is a lock's. But a hold that ends at once never surely overlaps
 // another, so now and then every client holds on for long enough to be counted.
 func semaphoreTraffic(c Client, p Params) {
-	const countOneIn, longEnough = 64, time.Millisecond
+	const longEnough = time.Millisecond
 	key := c.Pick()
 	if int(key.Arrival)/p.Clients%countOneIn == 1 {
 		p.Hold = max(p.Hold, longEnough)

@@ -50,6 +50,8 @@ type Workload struct {
 	Audit func(rules history.Rules, ops []history.Op) *checker.Finding
 	// Traffic is one turn of one client under load. It is called over and over.
 	Traffic func(c Client, p Params)
+	// TrafficPeriod is how many turns each client takes before traffic that comes in phases starts over. A round is no shorter than that.
+	TrafficPeriod int
 	// Drain, if set, takes everything out of one key once the clients have finished, to see what is missing.
 	Drain func(p Params, do func(kind history.Kind, arg int64) history.Outcome)
 	// Scenarios, if set, are explored ahead of those that are generated from the operations.

@@ -88,7 +88,7 @@ func (l *lab) besidePorcupine() ([][]string, error) {
 	}
 	process := func(name string) func() (float64, error) {
 		return func() (float64, error) {
-			used, err := l.execute("check", "--checker", name, path)
+			used, err := l.execute(l.bench, "check", "--checker", name, path)
 			return float64(used.Time), err
 		}
 	}
@@ -188,7 +188,7 @@ func (l *lab) scale() ([][]string, error) {
 		}
 		ops := int64(len(h.Ops))
 		debug.FreeOSMemory()
-		used, err := l.execute("check", path)
+		used, err := l.execute(l.bench, "check", path)
 		if err != nil {
 			return nil, err
 		}

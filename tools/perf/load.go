@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,7 +16,11 @@ import (
 	"github.com/atombench/atombench/internal/words"
 )
 
-const requests = "200000"
+const (
+	requests = "200000"
+	// batchedRequests last about as long as those do unbatched.
+	batchedRequests = "1000000"
+)
 
 // sameKey is as long as the keys of a run.
 var sameKey = server.DefaultPrefix + server.NewRunID() + ":work:{2.0}"
@@ -26,9 +31,9 @@ func (l *lab) login() []string {
 	return []string{"-h", host, "-p", port, "-a", l.server.Password}
 }
 
-func (l *lab) redisBenchmark(clients string, command []string) func() (float64, error) {
+func (l *lab) redisBenchmark(command []string, flags ...string) func() (float64, error) {
 	return func() (float64, error) {
-		args := append(append(l.login(), "--csv", "-c", clients, "-n", requests), command...)
+		args := slices.Concat(l.login(), []string{"--csv"}, flags, command)
 		out, err := exec.CommandContext(l.ctx, "redis-benchmark", args...).Output()
 		if err != nil {
 			return 0, fmt.Errorf("redis-benchmark: %w", err)
@@ -41,10 +46,10 @@ func (l *lab) redisBenchmark(clients string, command []string) func() (float64, 
 	}
 }
 
-func (l *lab) ours(strategy string, more ...string) func() (float64, error) {
+func (l *lab) ours(b binary, strategy string, more ...string) func() (float64, error) {
 	return func() (float64, error) {
-		args := append([]string{"run", "--no-explore", "--repeat", "1", "-n", requests, "--strategy", strategy}, more...)
-		run, _, err := l.run(append(args, l.login()...)...)
+		args := append([]string{"run", "--no-explore", "--repeat", "1", "--strategy", strategy}, more...)
+		run, _, err := l.run(b, append(args, l.login()...)...)
 		if err != nil {
 			return 0, err
 		}
@@ -52,27 +57,61 @@ func (l *lab) ours(strategy string, more ...string) func() (float64, error) {
 	}
 }
 
+// likeness is a strategy with the one command that it sends. Our run comes first, and loads the script.
+type likeness struct {
+	strategy string
+	command  []string
+}
+
+func likenesses() []likeness {
+	return []likeness{
+		{strategy: "counter/native", command: []string{"INCRBY", sameKey, "1"}},
+		{strategy: "counter/lua", command: []string{"EVALSHA", builtIn("counter/lua").Scripts[0].SHA, "1", sameKey, "1"}},
+	}
+}
+
+// beside is a row of rates: redis-benchmark's, and then each binary's with its ratio to that.
+func (l *lab) beside(c likeness, ourFlags, theirFlags []string) ([]string, error) {
+	var measurements []func() (float64, error)
+	for _, b := range l.binaries() {
+		measurements = append(measurements, l.ours(b, c.strategy, ourFlags...))
+	}
+	rates, err := inTurn(append(measurements, l.redisBenchmark(c.command, theirFlags...))...)
+	if err != nil {
+		return nil, err
+	}
+	theirs := rates[len(rates)-1]
+	row := []string{words.Number(theirs)}
+	for _, rate := range rates[:len(rates)-1] {
+		row = append(row, words.Number(rate), times(rate/theirs))
+	}
+	return row, nil
+}
+
 func (l *lab) besideRedisBenchmark() ([][]string, error) {
-	rows := [][]string{{"Command", "Clients", "atombench", "redis-benchmark", "Ratio"}}
-	for _, c := range []struct {
-		strategy string
-		command  []string
-	}{
-		{"counter/native", []string{"INCRBY", sameKey, "1"}},
-		// Our run comes first, and loads the script.
-		{"counter/lua", []string{"EVALSHA", builtIn("counter/lua").Scripts[0].SHA, "1", sameKey, "1"}},
-	} {
-		for _, load := range [][2]string{{"16", "16"}, {"64", "64"}, {"256", "256"}, {"64", "4"}} {
-			clients, connections := load[0], load[1]
-			rates, err := inTurn(l.ours(c.strategy, "-c", clients, "--connections", connections), l.redisBenchmark(clients, c.command))
+	rows := [][]string{l.withOld([]string{"Command", "Clients", "redis-benchmark"}, "atombench", "Ratio")}
+	for _, c := range likenesses() {
+		for _, clients := range []string{"16", "64", "256"} {
+			flags := []string{"-c", clients, "-n", requests}
+			row, err := l.beside(c, flags, flags)
 			if err != nil {
 				return nil, err
 			}
-			if connections != clients {
-				clients += ", ours batched on " + connections + " connections"
-			}
-			rows = append(rows, []string{c.command[0], clients, words.Number(rates[0]), words.Number(rates[1]), times(rates[0] / rates[1])})
+			rows = append(rows, append([]string{c.command[0], clients}, row...))
 		}
+	}
+	return rows, nil
+}
+
+// besidePipelining gives both programs four connections, with 16 commands in flight on each.
+func (l *lab) besidePipelining() ([][]string, error) {
+	rows := [][]string{l.withOld([]string{"Command", "redis-benchmark -c 4 -P 16"}, "atombench -c 64 --connections 4", "Ratio")}
+	for _, c := range likenesses() {
+		row, err := l.beside(c, []string{"-c", "64", "--connections", "4", "-n", batchedRequests}, []string{"-c", "4", "-P", "16", "-n", batchedRequests})
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, append([]string{c.command[0]}, row...))
 	}
 	return rows, nil
 }
@@ -87,7 +126,7 @@ func private(args ...string) []string {
 func (l *lab) wholeRuns() ([][]string, error) {
 	rows := [][]string{{"Command", "Time", "Checking and saving", "Exploring", "Peak memory"}}
 	for _, command := range []string{"run", "run --strategy counter/lua -n 1000000 --repeat 1 --no-explore", "explore --workload all"} {
-		run, used, err := l.run(private(strings.Fields(command)...)...)
+		run, used, err := l.run(l.bench, private(strings.Fields(command)...)...)
 		if err != nil {
 			return nil, err
 		}
@@ -102,7 +141,7 @@ func (l *lab) wholeRuns() ([][]string, error) {
 func (l *lab) longRun() ([][]string, error) {
 	rows := [][]string{{"Duration", "Operations checked", "Peak memory"}}
 	for _, duration := range []string{"1m", "10m"} {
-		run, used, err := l.run(private("run", "--strategy", "counter/lua", "--no-explore", "--repeat", "1", "--duration", duration)...)
+		run, used, err := l.run(l.bench, private("run", "--strategy", "counter/lua", "--no-explore", "--repeat", "1", "--duration", duration)...)
 		if err != nil {
 			return nil, err
 		}

@@ -5,10 +5,12 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
+	"strings"
 	"syscall"
 	"time"
 
@@ -21,42 +23,50 @@ const peakMode = "-peak"
 
 // usage is what a whole process took.
 type usage struct {
-	Time  time.Duration
-	Bytes int64
+	// CPU includes that of a private server.
+	Time, CPU time.Duration
+	Bytes     int64
+	Output    string
 }
 
 func reportPeak(args []string) error {
 	cmd := exec.CommandContext(context.Background(), args[1], args[2:]...)
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
 	start := time.Now()
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, out)
+	out, err := cmd.Output()
+	// A violation or an undecided claim is an answer too.
+	if status := cmd.ProcessState.ExitCode(); err != nil && status != 1 && status != 3 {
+		return fmt.Errorf("%w: %s", err, &stderr)
 	}
-	used := usage{time.Since(start), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss}
+	state := cmd.ProcessState
+	used := usage{Time: time.Since(start), CPU: state.UserTime() + state.SystemTime(), Bytes: state.SysUsage().(*syscall.Rusage).Maxrss, Output: string(out)}
 	if runtime.GOOS != "darwin" {
 		used.Bytes *= 1024
 	}
 	return json.NewEncoder(os.Stdout).Encode(used)
 }
 
-// execute runs bench, which must exit with 0.
-func (l *lab) execute(args ...string) (used usage, err error) {
+// execute runs bench, which must come to an answer.
+func (l *lab) execute(b binary, args ...string) (used usage, err error) {
 	self, err := os.Executable()
 	if err != nil {
 		return used, err
 	}
-	cmd := exec.CommandContext(l.ctx, self, append([]string{peakMode, l.bench}, args...)...)
-	cmd.Stderr = os.Stderr
+	cmd := exec.CommandContext(l.ctx, self, append([]string{peakMode, string(b)}, args...)...)
 	out, err := cmd.Output()
-	if err != nil {
+	if failed, exited := errors.AsType[*exec.ExitError](err); exited {
+		return used, fmt.Errorf("bench %s: %s", args[0], failed.Stderr)
+	} else if err != nil {
 		return used, err
 	}
 	return used, json.Unmarshal(out, &used)
 }
 
 // run is execute for a command that saves a run.
-func (l *lab) run(args ...string) (*results.Run, usage, error) {
+func (l *lab) run(b binary, args ...string) (*results.Run, usage, error) {
 	dir := l.newFolder()
-	used, err := l.execute(append(args, "--out", dir)...)
+	used, err := l.execute(b, append(args, "--out", dir)...)
 	if err != nil {
 		return nil, used, err
 	}

@@ -17,10 +17,10 @@ import (
 
 // recording describes a history to record from the server.
 type recording struct {
-	strategy     string
-	ops, clients int
-	reads        float64
-	limit        int64
+	strategy                  string
+	ops, clients, connections int
+	reads                     float64
+	limit                     int64
 	// largestAdd mixes the sizes of a counter's adds.
 	largestAdd int64
 	hazard     history.Hazard
@@ -54,6 +54,7 @@ func (l *lab) record(r recording) (*history.History, *workloads.Workload, error)
 	load := config.Load
 	load.Requests, load.Repeat, load.KeepHistories = cmp.Or(r.ops, 100_000), 1, true
 	load.Clients, load.Reads, load.Limit = []int{cmp.Or(r.clients, 64)}, r.reads, cmp.Or(r.limit, load.Limit)
+	load.Connections = r.connections
 	if r.hazard != "" {
 		load.Hazards, load.HazardRate, load.Lease = []history.Hazard{r.hazard}, r.hazardRate, 50*time.Millisecond
 	}

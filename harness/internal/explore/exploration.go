@@ -77,17 +77,18 @@ type hunt struct {
 	works  []int
 	tried  map[int]bool
 	// passed are the schedules for other hazards to strike.
-	passed    []*search.Visit
-	schedules int
-	walks     int
-	sampled   bool
-	worst     *failure
+	passed     []*search.Visit
+	schedules  int
+	operations int
+	walks      int
+	sampled    bool
+	worst      *failure
 }
 
 func (e *exploration) exploreOne(ctx context.Context, name history.Hazard) error {
 	h := &hunt{exploration: e, hazard: name, works: make([]int, len(e.races)), tried: map[int]bool{}}
 	err := h.run(ctx)
-	verdict := results.Exploration{Subject: e.under(name), Schedules: h.schedules, Scenarios: h.walks + len(h.tried), Sampled: h.sampled}
+	verdict := results.Exploration{Subject: e.under(name), Schedules: h.schedules, Operations: h.operations, Scenarios: h.walks + len(h.tried), Sampled: h.sampled}
 	switch {
 	case errors.Is(err, client.ErrKilledScript) && !e.Site.Rehearsal:
 		verdict.Result = checker.Result{Verdict: checker.Undecided, Explanation: err.Error()}
@@ -174,6 +175,7 @@ func (h *hunt) countWalks() {
 
 func (h *hunt) count(run *execute.Run) {
 	h.schedules++
+	h.operations += len(run.Ops)
 	h.tally.Add(run.Ops)
 	h.found.Add(run.Traits)
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/harness/internal/client"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/stats"
@@ -46,19 +48,18 @@ func (c *Cell) ShortestSlice() time.Duration {
 		least = 10 * time.Millisecond
 		// turns is how many each client and each key should get.
 		turns = 16
-		// A few clients at a time are at work on a lock. The others sleep, and do so from one slice into the next.
-		holders = 6
+		// fewestBusy allows for a lock, on which only a few clients are at work at a time.
+		fewestBusy = 6
 	)
 	s := c.stage.setting
 	// A pacer's backlog and a stall both reach further than any slice.
 	if s.Rate > 0 || c.cell.Hazard != history.Contention || c.Goodput() == 0 {
 		return math.MaxInt64
 	}
-	busy := s.Clients
-	if c.candidate.Workload.Holds() {
-		busy = holders
-	}
-	served := time.Duration(turns * float64(max(busy, s.Keys)) / c.Goodput() * float64(time.Second))
+	// The others sleep, from one slice into the next.
+	busy := max(lo.CountBy(c.waits, func(w wait) bool { return w.refusals == 0 }), fewestBusy)
+	needed := max(turns*max(busy, s.Keys), c.candidate.Workload.TrafficPeriod*s.Clients)
+	served := time.Duration(float64(needed) / c.Goodput() * float64(time.Second))
 	return max(least, served, turns*c.pace.P50, 50*s.RTT, Turnover(c.candidate, c.stage.terms(c.candidate)))
 }
 
