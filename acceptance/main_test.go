@@ -16,7 +16,7 @@ import (
 	"github.com/atombench/atombench/results"
 )
 
-// programs is the folder with bench and mutate.
+// programs is the folder with bench, mutate and testdriver.
 var programs string
 
 func TestMain(m *testing.M) {
@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	defer os.RemoveAll(programs)
-	if out, err := exec.Command("go", "build", "-o", programs, "../cmd/bench", "../tools/mutate").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-o", programs, "../cmd/bench", "../tools/mutate", "./testdriver").CombinedOutput(); err != nil {
 		log.Panicf("%v: %s", err, out)
 	}
 	m.Run()

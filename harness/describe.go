@@ -54,6 +54,9 @@ func (s *session) begin() {
 				described.JudgedBy = found.JudgedBy
 				s.run.Caveats = append(s.run.Caveats, found.Caveats...)
 			}
+			if library := e.Strategy.Library; library != nil && s.Load != nil {
+				described.Overhead = library.Overhead()
+			}
 			s.run.Strategies = append(s.run.Strategies, described)
 		}
 	}

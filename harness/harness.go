@@ -48,7 +48,7 @@ type session struct {
 // together with the error. The run is nil if nothing was started.
 func Run(ctx context.Context, config Config) (*results.Run, error) {
 	s := &session{Config: config}
-	return s.within(ctx, func() error {
+	return s.within(ctx, func(ctx context.Context) error {
 		return s.withPeers(ctx, func() error {
 			if s.Load != nil {
 				if err := s.awaitStart(ctx); err != nil {
@@ -78,11 +78,13 @@ func (s *session) loadAndExplore(ctx context.Context) error {
 }
 
 // within gives work a server with the strategies installed and tried, and leaves nothing behind on it.
-func (s *session) within(ctx context.Context, work func() error) (run *results.Run, err error) {
+func (s *session) within(ctx context.Context, work func(context.Context) error) (run *results.Run, err error) {
 	config := s.Config
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
+	ctx, conclude := config.watchLibraries(ctx)
+	defer func() { run, err = conclude(run, err) }()
 	s.groups, _ = config.candidates() // Validate has seen to it
 	target, closeServer, err := s.openServer(ctx)
 	if err != nil {
@@ -99,6 +101,7 @@ func (s *session) within(ctx context.Context, work func() error) (run *results.R
 	}
 	stopHeartbeat := target.Heartbeat(config.Server.Prefix, s.site.RunID)
 	defer func() {
+		s.site.Finish()
 		stopHeartbeat()
 		err = s.tidy(err)
 	}()
@@ -113,7 +116,7 @@ func (s *session) within(ctx context.Context, work func() error) (run *results.R
 	if err := s.prepare(ctx); err != nil {
 		return nil, err
 	}
-	err = work()
+	err = work(ctx)
 	if s.run != nil {
 		s.run.Time.Total = time.Since(s.run.StartedAt)
 		if errors.Is(err, context.Canceled) {
@@ -257,7 +260,7 @@ func Replay(ctx context.Context, config Config, schedule *Schedule) (*results.Ru
 		return nil, errors.New("a schedule is replayed on one server")
 	}
 	s := &session{Config: config, replayed: schedule}
-	return s.within(ctx, func() error {
+	return s.within(ctx, func(ctx context.Context) error {
 		e := s.groups[0][0]
 		if e.Skipped != "" {
 			return fmt.Errorf("%s %s", e, e.Skipped)

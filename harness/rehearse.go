@@ -18,14 +18,15 @@ import (
 // exploreConnections is the most that exploration keeps open.
 const exploreConnections = 256
 
-// siteOptions rehearses the recipes, if the server is the user's, and works out what the run needs of it.
+// siteOptions rehearses the recipes and libraries, if the server is the user's, and works out what the run needs of it.
 func (s *session) siteOptions(ctx context.Context, target *server.Server) (client.SiteOptions, error) {
 	options := client.SiteOptions{
-		Dir: s.Dir, AllowEviction: s.Server.AllowEviction, Rehearsal: s.rehearsal, OwnsProcess: s.OwnsProcess,
+		Dir: s.Dir, AllowEviction: s.Server.AllowEviction, AllowUnrehearsed: s.Server.AllowUnrehearsed,
+		Rehearsal: s.rehearsal, OwnsProcess: s.OwnsProcess,
 		Buffers: int64(s.mostConnections()) * server.ConnectionBytes,
 	}
 	for _, e := range slices.Concat(s.groups...) {
-		if target.Private || e.Strategy.Recipe == nil {
+		if target.Private || !e.Strategy.Foreign() {
 			continue
 		}
 		s.step("rehearsing "+e.String()+" on a private server", 0)
@@ -34,6 +35,11 @@ func (s *session) siteOptions(ctx context.Context, target *server.Server) (clien
 			err = server.ErrNoProgram // its advice is for a run without an address
 		}
 		looping := slices.IndexFunc(e.Strategy.Scripts, func(script strategies.Script) bool { return recipe.CouldLoop(script.Source) })
+		source := e.String()
+		if e.Strategy.Recipe != nil {
+			source = e.Strategy.Recipe.Path
+		}
+		// A library's scripts are not known yet, so its proxy looks at each as it comes.
 		switch {
 		case ctx.Err() != nil:
 			return options, ctx.Err()
@@ -41,10 +47,10 @@ func (s *session) siteOptions(ctx context.Context, target *server.Server) (clien
 			options.Rehearsed = append(options.Rehearsed, e.String())
 			options.Buffers = max(options.Buffers, bytes)
 		case errors.Is(err, client.ErrStuck), errors.Is(err, client.ErrKilledScript), errors.Is(err, wire.ErrReplyTooLarge):
-			return options, fmt.Errorf("%s was not run on your server, because of what it did on a private one: %w", e.Strategy.Recipe.Path, err)
+			return options, fmt.Errorf("%s was not run on your server, because of what it did on a private one: %w", source, err)
 		case looping >= 0 && !s.Server.AllowUnrehearsed:
 			return options, fmt.Errorf("%s: %s could loop, which can leave your server unkillable, and it could not be rehearsed on a private one (%w); "+
-				"Server.AllowUnrehearsed runs it all the same", e.Strategy.Recipe.Path, e.Strategy.Scripts[looping].Name, err)
+				"Server.AllowUnrehearsed runs it all the same", source, e.Strategy.Scripts[looping].Name, err)
 		}
 	}
 	return options, nil
@@ -69,7 +75,7 @@ func (c *Config) mostConnections() int {
 // It returns the most memory that this took there.
 func (s *session) rehearse(ctx context.Context, strategy strategies.Strategy) (bytes int64, err error) {
 	trial := &session{Config: s.rehearsalConfig(strategy), rehearsal: true}
-	_, err = trial.within(ctx, func() error {
+	_, err = trial.within(ctx, func(ctx context.Context) error {
 		e := trial.groups[0][0]
 		if e.Skipped != "" {
 			return errors.New("there it " + e.Skipped)

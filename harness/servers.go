@@ -21,7 +21,7 @@ func (s *session) withPeers(ctx context.Context, work func() error) error {
 	}
 	peer := &session{Config: s.Config}
 	peer.Server, peer.OtherServers = s.OtherServers[opened], nil
-	_, err := peer.within(ctx, func() error {
+	_, err := peer.within(ctx, func(ctx context.Context) error {
 		peer.site.FilePrefix = fmt.Sprintf("server%d-", opened+2)
 		s.peers = append(s.peers, peer)
 		return s.withPeers(ctx, work)

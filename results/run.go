@@ -200,6 +200,8 @@ type Strategy struct {
 	Invariants     int  `json:"invariants,omitempty"`
 	// JudgedBy has a sentence for each term or variant that the strategy was found to have, and was then held to.
 	JudgedBy []string `json:"judged_by,omitempty"`
+	// Overhead is what a library, with its proxy and its driver's pipe, adds to each operation that was timed.
+	Overhead time.Duration `json:"overhead_ns,omitempty"`
 }
 
 // Listing is a piece of a strategy's code.
@@ -267,6 +269,8 @@ type Transcript struct {
 	Events  []Event  `json:"events"`
 	// File is the saved schedule, relative to the run's folder.
 	File string `json:"file,omitempty"`
+	// Driver is the command line of the program that a replay must be given again, if the strategy has one.
+	Driver string `json:"driver,omitempty"`
 	// Debug is the redis-cli line that steps through the script at fault. It runs in the run's folder.
 	Debug string `json:"debug,omitempty"`
 	// Folder stands in for the run's folder in File and Debug, and is relative to it. Only a merged run sets it.

@@ -3,6 +3,7 @@
 package strategies
 
 import (
+	"context"
 	"errors"
 	"math/rand/v2"
 	"strconv"
@@ -59,6 +60,23 @@ type Strategy struct {
 	BuiltIn bool
 	// Recipe is where it was loaded from, if it was.
 	Recipe *Source
+	// Library is set by package proxy, for a client library that makes its own connections.
+	Library Library
+}
+
+// Foreign reports whether it is a recipe or a library: code whose errors are its user's to mend, and whose scripts must be rehearsed.
+func (s *Strategy) Foreign() bool { return s.Recipe != nil || s.Library != nil }
+
+// Library is what is known of a client library behind a proxy.
+type Library interface {
+	// Driver is the command line of the program that calls it, or is empty for one in this process.
+	Driver() string
+	// Failed ends, with a cause, once it has done something that it cannot be judged after.
+	Failed() context.Context
+	// Scripts lists the Lua that it has run in the run with that namespace.
+	Scripts(namespace string) []Script
+	// Overhead is how long an operation takes besides its round trips to the server.
+	Overhead() time.Duration
 }
 
 // Source is a file with its content.

@@ -41,7 +41,7 @@ const (
 	reacquireRestarts history.Variant = "reacquire_restarts"
 	RenewAdds         history.Variant = "renew_adds"
 	renewRetakes      history.Variant = "renew_retakes"
-	renewSilent       history.Variant = "renew_silent"
+	RenewSilent       history.Variant = "renew_silent"
 	releaseWhenFree   history.Variant = "release_when_free"
 	releaseSilent     history.Variant = "release_silent"
 	nestedKeepsLease  history.Variant = "nested_keeps_lease"
@@ -58,7 +58,7 @@ func lockVariants(reentrant bool) []Variant {
 	return append(nested, []Variant{
 		{Name: RenewAdds, Says: "A renewal adds to the time left.", Option: "renew", On: "add", Off: "restart"},
 		{Name: renewRetakes, Says: "A renewal takes the lock again if it is free.", Option: "renew", On: "retakes", Off: "restart", Asked: true},
-		{Name: renewSilent, Says: "A renewal does not say whether it succeeded.", Shows: func(t Trial) bool { return t.Silent("renew") }},
+		{Name: RenewSilent, Says: "A renewal does not say whether it succeeded.", Shows: func(t Trial) bool { return t.Silent("renew") }},
 		{Name: releaseWhenFree, Says: "A release also says yes when the lock is already free."},
 		{Name: releaseSilent, Says: "A release does not say whether the lock was still held."},
 	}...)
@@ -82,6 +82,7 @@ func lockFamily(reentrant bool) *Workload {
 			{Name: "release", Hold: EndsHold},
 			{Name: TTL, Optional: true},
 		},
+		Nests:    reentrant,
 		Closing:  TTL,
 		Variants: lockVariants(reentrant),
 		Model:    func(rules history.Rules, _ []history.Op) checker.Judge { return newLockRules(rules, reentrant).model() },

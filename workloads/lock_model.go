@@ -25,7 +25,7 @@ func newLockRules(rules history.Rules, reentrant bool) *lockRules {
 		Rules: rules, slack: slackOf(rules),
 		reentrant: reentrant, reacquire: has(Reacquire) || has(reacquireRestarts),
 		nestedKeepsLease: has(nestedKeepsLease), nestedRestarts: has(reacquireRestarts) || reentrant && !has(nestedKeepsLease),
-		renewAdds: has(RenewAdds), renewRetakes: has(renewRetakes), renewSilent: has(renewSilent),
+		renewAdds: has(RenewAdds), renewRetakes: has(renewRetakes), renewSilent: has(RenewSilent),
 		releaseWhenFree: has(releaseWhenFree), releaseSilent: has(releaseSilent),
 	}
 }

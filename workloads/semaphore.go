@@ -21,7 +21,7 @@ func semaphore() *Workload {
 		{Name: lapsesLazily, Says: "A lapsed permit can still be renewed or released, for as long as nobody has needed its place."},
 		{Name: RenewAdds, Says: "A renewal adds to the time left.", Option: "renew", On: "add", Off: "restart"},
 		{Name: renewRetakes, Says: "A renewal takes a permit again if there is room.", Option: "renew", On: "retakes", Off: "restart", Asked: true},
-		{Name: renewSilent, Says: "A renewal does not say whether it succeeded.", Shows: func(t Trial) bool { return t.Silent("renew") }},
+		{Name: RenewSilent, Says: "A renewal does not say whether it succeeded.", Shows: func(t Trial) bool { return t.Silent("renew") }},
 		{Name: releaseSilent, Says: "A release does not say whether the permit was still held."},
 	}
 	w.Model, w.Audit, w.Traffic = semaphoreModel, auditSemaphore, semaphoreTraffic

@@ -41,6 +41,8 @@ type Workload struct {
 	Variants []Variant
 	// Resembles names other workloads with the same operations, which code may fit better.
 	Resembles []string
+	// Nests marks a workload in which a hold that was begun twice must be ended twice.
+	Nests bool
 	// NeedsValue marks a workload in which nothing is ever refused, so that only values can show a fault.
 	NeedsValue bool
 

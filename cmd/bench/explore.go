@@ -20,15 +20,16 @@ within the bounds, and shows the shortest schedule that breaks each strategy.`,
 		Example: `  bench explore
   bench explore --strategy lock/naive --hazard expiry
   bench explore --recipe my-lock.yaml
+  bench explore --driver 'node my-lock.js'
   bench explore --replay runs/first/schedules/lock-naive-expiry.json`,
 		Args: cobra.NoArgs,
 	}
 	j := newJob(cmd, args, "which `hazards` to explore (default all but failover)")
-	replay := cmd.Flags().String("replay", "", "run the schedule in this `file` again; --strategy or --recipe tries it on another")
+	replay := cmd.Flags().String("replay", "", "run the schedule in this `file` again; --strategy, --recipe or --driver tries it on another")
 	j.addLastFlags(cmd)
 	j.config.Load = nil
 
-	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+	cmd.RunE = j.withDrivers(func(cmd *cobra.Command, _ []string) (err error) {
 		if cmd.Flags().Changed("replay") {
 			return j.replay(cmd, *replay)
 		}
@@ -39,7 +40,7 @@ within the bounds, and shows the shortest schedule that breaks each strategy.`,
 			return err
 		}
 		return j.execute(cmd, harness.Run)
-	}
+	})
 	return cmd
 }
 
@@ -51,7 +52,9 @@ func (j *job) replay(cmd *cobra.Command, path string) error {
 	choice := j.selection
 	choice.workloads = []string{schedule.Workload}
 	switch name, _, _ := strings.Cut(schedule.Strategy, "#"); {
-	case len(choice.recipes)+len(choice.strategies) > 0:
+	case len(choice.recipes)+len(choice.strategies)+len(choice.drivers) > 0:
+	case schedule.Driver:
+		return fmt.Errorf("%s: %s has a driver, and a saved schedule never starts a program: give --driver again", path, schedule.Name())
 	case schedule.Recipe != "":
 		choice.recipes = []string{schedule.Recipe}
 	default:

@@ -74,6 +74,17 @@ func (j *job) chosenHazards() (hazards []history.Hazard) {
 	return hazards
 }
 
+// withDrivers makes run a command during which the programs of --driver are running.
+func (j *job) withDrivers(run func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		err := j.selection.drivers.start(cmd.Context(), j.selection.commands)
+		if err == nil {
+			err = run(cmd, args)
+		}
+		return j.selection.drivers.stop(err)
+	}
+}
+
 // command reproduces the run: it has the seed that was used, no secrets, and no --out, which is now taken.
 func (j *job) command(cmd *cobra.Command) []string {
 	args := merge.WithoutFlags(slices.Concat([]string{"bench"}, redacted(j.args)), "--out")
@@ -128,7 +139,7 @@ func (j *job) perform(cmd *cobra.Command, do work) (run *results.Run, dir string
 	}
 	run.Command, run.Strict = j.command(cmd), j.strict
 	nameFlags(run)
-	saveErr := saveRun(dir, run)
+	saveErr := cmp.Or(saveRun(dir, run), j.selection.drivers.saveLogs(dir))
 	j.saved = saveErr == nil
 	return run, dir, cmp.Or(err, saveErr)
 }

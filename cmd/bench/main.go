@@ -47,5 +47,6 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return int(status)
 	}
 	fmt.Fprintln(stderr, "bench:", oneSafeLine(err, args))
+	printLog(stderr, err)
 	return exitUsage
 }

@@ -46,7 +46,7 @@ func addRun(cmd *cobra.Command, args []string) {
 	set.TimeVar(&load.StartAt, "start-at", time.Time{}, []string{time.RFC3339}, "start the load at this `time`, such as 2030-01-02T15:04:05Z")
 	j.addLastFlags(cmd)
 
-	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+	cmd.RunE = j.withDrivers(func(cmd *cobra.Command, _ []string) (err error) {
 		if err := j.readLoadFlags(cmd); err != nil {
 			return err
 		}
@@ -54,7 +54,7 @@ func addRun(cmd *cobra.Command, args []string) {
 			return err
 		}
 		return j.execute(cmd, harness.Run)
-	}
+	})
 }
 
 const injectUsage = "also inject each of these `hazards` under load; failover is explored instead"

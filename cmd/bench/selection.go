@@ -18,7 +18,9 @@ var defaultWorkloads = []string{"lock", "counter", "stock"}
 
 // selectionFlags choose the strategies.
 type selectionFlags struct {
-	workloads, strategies, recipes []string
+	workloads, strategies, recipes, commands []string
+	// drivers are started from the commands.
+	drivers drivers
 }
 
 func (f *selectionFlags) register(cmd *cobra.Command) {
@@ -26,6 +28,7 @@ func (f *selectionFlags) register(cmd *cobra.Command) {
 	set.StringSliceVar(&f.workloads, "workload", nil, "`names` of workloads, or all (default "+strings.Join(defaultWorkloads, ",")+")")
 	set.StringSliceVar(&f.strategies, "strategy", nil, "`names` of strategies, such as lua or lock/lua (default every one)")
 	set.StringArrayVar(&f.recipes, "recipe", nil, "your own strategy, as a YAML `file`; may be repeated")
+	set.StringArrayVar(&f.commands, "driver", nil, "your own library, as the `command` that starts its driver; may be repeated")
 	var names []string
 	for _, w := range workloads.Names() {
 		names = append(names, namesOf(strategies.For(w))...)
@@ -63,6 +66,9 @@ func (f *selectionFlags) choose(recipesAlone bool) (chosen []strategies.Strategy
 		}
 		recipes = append(recipes, s)
 	}
+	for _, d := range f.drivers {
+		recipes = append(recipes, d.Strategy())
+	}
 	names, err := f.workloadNames(recipes)
 	if err != nil {
 		return nil, err
@@ -77,7 +83,7 @@ func (f *selectionFlags) choose(recipesAlone bool) (chosen []strategies.Strategy
 	case recipesAlone && len(recipes) > 0 && slices.ContainsFunc(names, func(name string) bool {
 		return !slices.ContainsFunc(recipes, func(s strategies.Strategy) bool { return s.Workload == name })
 	}):
-		return nil, errors.New("a recipe is explored alone, and --workload names another workload: add --strategy to explore built-in ones too")
+		return nil, errors.New("a recipe or driver is explored alone, and --workload names another workload: add --strategy to explore built-in ones too")
 	case recipesAlone && len(recipes) > 0:
 		chosen = recipes
 	default:
@@ -153,7 +159,7 @@ func (f *selectionFlags) named(builtIn, recipes []strategies.Strategy) (chosen [
 		}
 		chosen = append(chosen, matches...)
 	}
-	if !slices.ContainsFunc(chosen, func(s strategies.Strategy) bool { return s.Recipe != nil }) {
+	if !slices.ContainsFunc(chosen, func(s strategies.Strategy) bool { return s.Foreign() }) {
 		chosen = append(chosen, recipes...)
 	}
 	return chosen, nil

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/atombench/atombench/internal/process"
 	"github.com/atombench/atombench/internal/wire"
 )
 
@@ -53,7 +53,7 @@ type child struct {
 	dismiss  func() // the folder's janitor
 
 	mu      sync.Mutex
-	process *process
+	process *process.Process
 	closed  bool
 }
 
@@ -133,32 +133,40 @@ func (c *child) launch(ctx context.Context) error {
 	cmd.Dir, cmd.Stdin = c.dir, strings.NewReader(config)
 	// Redis 7.2 and later exit if the locale is not installed. This also makes Lua compare text alike everywhere.
 	cmd.Env = append(os.Environ(), "LC_ALL=C")
-	p, err := spawn(cmd)
+	log := &process.Tail{Keep: 4096}
+	cmd.Stdout, cmd.Stderr = log, log
+	p, err := process.Start(cmd)
 	if err == nil {
 		c.process = p
-		err = await(ctx, "an answer", func() (bool, error) { return c.answers(p) })
+		err = await(ctx, "an answer", func() (bool, error) { return c.answers(p, log) })
 	}
 	if err != nil {
-		p.kill()
+		p.Kill()
 		return fmt.Errorf("cannot start %s: %w", c.options.Binary, err)
 	}
 	return nil
 }
 
-func (c *child) answers(p *process) (bool, error) {
+func (c *child) answers(p *process.Process, log *process.Tail) (bool, error) {
 	select {
-	case <-p.exited:
-		if bytes.Contains(p.log, []byte("in use")) {
+	case <-p.Exited:
+		if strings.Contains(log.String(), "in use") {
 			return false, errPortTaken
 		}
-		words := strings.ReplaceAll(p.log.lastWords(), c.password, "***")
+		words := strings.ReplaceAll(lastWords(log.String()), c.password, "***")
 		if words == "" {
-			return false, fmt.Errorf("it ended with %v and said nothing: is it a Redis or Valkey server?", p.cmd.ProcessState)
+			return false, fmt.Errorf("it ended with %v and said nothing: is it a Redis or Valkey server?", p.Cmd.ProcessState)
 		}
-		return false, fmt.Errorf("it ended with %v, saying %q", p.cmd.ProcessState, words)
+		return false, fmt.Errorf("it ended with %v, saying %q", p.Cmd.ProcessState, words)
 	default:
 		return c.do("PING") == nil, nil
 	}
+}
+
+// lastWords is the last two lines of a log, as one: a configuration error takes two.
+func lastWords(log string) string {
+	lines := strings.Split(strings.TrimSpace(log), "\n")
+	return strings.Join(strings.Fields(strings.Join(lines[max(0, len(lines)-2):], " ")), " ")
 }
 
 // await polls until done reports true or an error.
@@ -180,7 +188,7 @@ func await(ctx context.Context, what string, done func() (bool, error)) error {
 func (c *child) kill() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.process.kill()
+	c.process.Kill()
 }
 
 func (c *child) restart(ctx context.Context) error {
@@ -189,7 +197,7 @@ func (c *child) restart(ctx context.Context) error {
 	if c.closed {
 		return errors.New("the server is closed")
 	}
-	c.process.kill()
+	c.process.Kill()
 	// An outgoing connection may have borrowed the port meanwhile.
 	return await(ctx, "its port", func() (bool, error) {
 		if err := c.launch(ctx); !errors.Is(err, errPortTaken) {
@@ -207,7 +215,7 @@ func (c *child) close() error {
 	}
 	c.closed = true
 	if c.process != nil {
-		c.process.kill()
+		c.process.Kill()
 	}
 	defer c.dismiss()
 	return os.RemoveAll(c.dir)

@@ -80,7 +80,7 @@ func (s *Server) Pid() int {
 	c := s.children[0]
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.process.cmd.Process.Pid
+	return c.process.Cmd.Process.Pid
 }
 
 // Kill ends a private server as a crash would, and keeps its folder for Restart.

@@ -8,9 +8,6 @@ import (
 	"syscall"
 )
 
-// killGroup also reaches a server's forks, and a server that a wrapper script started.
-func killGroup(leader *os.Process) { _ = syscall.Kill(-leader.Pid, syscall.SIGKILL) }
-
 // startJanitor has dir removed even if this process is killed: a shell waits for
 // the end of a pipe that only this process holds. Without a shell there is no janitor.
 func startJanitor(dir string) (dismiss func()) {

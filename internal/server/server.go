@@ -93,6 +93,9 @@ func (s *Server) Transport(meter *wire.Meter) wire.Transport {
 	return wire.Direct(s.endpoint(s.Addr), meter)
 }
 
+// Listen opens a connection to subscribe on. In a cluster, every node hears every message.
+func (s *Server) Listen() (redis.Conn, error) { return s.endpoint(s.Addr).Listen() }
+
 // Shared returns n connections for clients to share; on a cluster, n to each primary.
 func (s *Server) Shared(n int) *wire.Shared {
 	if s.cluster != nil {

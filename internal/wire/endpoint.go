@@ -131,3 +131,12 @@ func (e Endpoint) explain(command string, refusal redis.Error) error {
 	}
 	return nil
 }
+
+// Listen opens a connection on which one goroutine may wait for messages, for any length of time, while another subscribes.
+func (e Endpoint) Listen() (redis.Conn, error) {
+	l, err := e.dial()
+	if err != nil {
+		return nil, err
+	}
+	return redis.NewConn(l.stream.Conn, 0, 0), nil
+}

@@ -19,11 +19,17 @@ var guardTemplate string
 // objectionMark ends the guard's own errors, which are never the script's answer.
 const objectionMark = " (stopped by atombench)"
 
-func isObjection(answer redis.Error) bool { return strings.Contains(string(answer), objectionMark) }
+// IsObjection reports whether an error reply is the guard's.
+func IsObjection(answer redis.Error) bool { return strings.Contains(string(answer), objectionMark) }
 
 // guard wraps the script, line for line, in one that checks each command before
 // it runs. That one takes Request.Key as a further, last argument.
 func (s *script) guard(prefixedKeys bool) {
+	shebang, body := splitShebang(s.Source)
+	s.Script = strategies.NewScript(s.Name, shebang+"local function script(redis, server) "+strings.TrimSuffix(body, "\n")+"\nend\n\n"+guardSource(prefixedKeys))
+}
+
+func guardSource(prefixedKeys bool) string {
 	refused := command.Names(func(c command.Spec) bool { return c.Refusal != "" })
 	keyless := command.Names(func(c command.Spec) bool { return c.Refusal == "" && c.Keys == command.NoKeys })
 	others := command.Names(func(c command.Spec) bool { return c.Refusal == "" && hasUnusualKeys(c) })
@@ -33,7 +39,7 @@ func (s *script) guard(prefixedKeys bool) {
 			refusedOptions = append(refusedOptions, name+":"+option)
 		}
 	}
-	guard := strings.NewReplacer(
+	return strings.NewReplacer(
 		"@refused@", strings.Join(refused, " "),
 		"@keyless@", strings.Join(keyless, " "),
 		"@others@", strings.Join(others, " "),
@@ -43,8 +49,6 @@ func (s *script) guard(prefixedKeys bool) {
 		"@keyRule@", keyRule,
 		"@prefixRule@", prefixRule,
 	).Replace(guardTemplate)
-	shebang, body := splitShebang(s.Source)
-	s.Script = strategies.NewScript(s.Name, shebang+"local function script(redis, server) "+strings.TrimSuffix(body, "\n")+"\nend\n\n"+guard)
 }
 
 // hasUnusualKeys reports whether a command has keys other than its first argument.

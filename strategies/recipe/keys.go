@@ -48,8 +48,8 @@ const (
 	prefixRule = "a key with something before $key must be written out, as in keys: [name:$key]"
 )
 
-// checkKey refuses a key, now that it has a value, if it is not the recipe's own.
-func checkKey(key, own string, prefixed bool) error {
+// CheckKey refuses a key, now that it has a value, if it is not the recipe's own.
+func CheckKey(key, own string, prefixed bool) error {
 	switch place := strings.Index(key, own); {
 	case place < 0:
 		return fmt.Errorf("the key %s is outside $key…; %s", show(key), keyRule)
@@ -78,7 +78,7 @@ func (c call) constants() []string {
 
 // check refuses a call that surely reaches beyond the recipe's own keys.
 func (c call) check() error {
-	if err := checkCommand(c.name, c.constants()); err != nil {
+	if err := CheckCommand(c.name, c.constants()); err != nil {
 		return err
 	}
 	keys, _ := c.keys()
@@ -88,8 +88,8 @@ func (c call) check() error {
 	return nil
 }
 
-// checkCommand refuses a command, or an option of it, that no recipe may use.
-func checkCommand(name string, args []string) error {
+// CheckCommand refuses a command, or an option of it, that no recipe may use.
+func CheckCommand(name string, args []string) error {
 	spec := command.Lookup(name)
 	if spec.Refusal != "" {
 		return fmt.Errorf("%s is not allowed: %s", name, spec.Refusal)

@@ -107,7 +107,7 @@ func readRefusals(n node) (texts []string, err error) {
 // isRefusal reports whether an error is a reply that the recipe calls a refusal.
 func (op *operation) isRefusal(err error) bool {
 	answer, answered := errors.AsType[redis.Error](err)
-	if !answered || isObjection(answer) {
+	if !answered || IsObjection(answer) {
 		return false
 	}
 	return slices.ContainsFunc(op.refusals, func(text string) bool { return strings.Contains(string(answer), text) })

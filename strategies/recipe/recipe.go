@@ -33,6 +33,28 @@ func Load(path string) (strategies.Strategy, error) {
 	return r.strategy(), nil
 }
 
+// Declared reads the fields in which a recipe describes itself, from YAML or JSON that has no others. The strategy has no operations.
+func Declared(where, text string) (strategies.Strategy, *workloads.Workload, error) {
+	root, err := parseYAML(where, text)
+	if err != nil {
+		return strategies.Strategy{}, nil, err
+	}
+	fields, err := root.fields("field", "name", "summary", "workload", "claims", "options", "terms")
+	if err != nil {
+		return strategies.Strategy{}, nil, err
+	}
+	r := &recipe{source: strategies.Source{Path: where}}
+	if err := r.readWorkload(fields["workload"]); err != nil {
+		return strategies.Strategy{}, nil, err
+	}
+	if r.workload.Serial {
+		return strategies.Strategy{}, nil, fields["workload"].at.errorf("a custom workload needs a recipe, to say what state counts")
+	}
+	r.summary, err = fields["summary"].text()
+	err = cmp.Or(r.readName(fields["name"]), err, r.readClaims(fields["claims"]), r.readOptions(fields["options"]), r.readTerms(fields["terms"]))
+	return strategies.Strategy{Workload: r.workload.Name, Name: r.name, Summary: r.summary, Claims: r.claims, Variants: r.variants, Terms: r.terms}, r.workload, err
+}
+
 type recipe struct {
 	source        strategies.Source
 	name, summary string

@@ -136,7 +136,7 @@ func (s *step) checkSent(args []any, own string) error {
 		texts[i] = asText(arg)
 	}
 	if s.script == nil {
-		if err := checkCommand(s.command, texts); err != nil {
+		if err := CheckCommand(s.command, texts); err != nil {
 			return err
 		}
 	}
@@ -145,7 +145,7 @@ func (s *step) checkSent(args []any, own string) error {
 		if s.words[place].isEmpty() && s.script != nil {
 			continue
 		}
-		if err := checkKey(texts[place], own, s.prefixedKeys); err != nil {
+		if err := CheckKey(texts[place], own, s.prefixedKeys); err != nil {
 			return err
 		}
 	}

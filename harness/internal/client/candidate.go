@@ -30,6 +30,7 @@ type Candidate struct {
 	ops       []strategies.Op
 	has       map[*strategies.Capability]bool
 	namespace string
+	site      *Site
 }
 
 // Profile is what a strategy is judged by, whether it declared that or a survey found it.

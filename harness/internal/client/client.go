@@ -31,10 +31,13 @@ type World interface {
 type Client struct {
 	// Reply is the last one, for what a history does not record.
 	Reply strategies.Reply
+	// TimedOut means that a library on the real clock failed or refused after about as long as the lease or window.
+	TimedOut bool
 
 	candidate *Candidate
 	world     World
 	meter     *wire.Meter
+	transport wire.Transport
 	conn      *wire.Conn
 	env       strategies.Env
 	request   strategies.Request
@@ -46,12 +49,22 @@ type Client struct {
 
 	spareMutex sync.Mutex
 	spare      []*wire.Conn
+
+	// The rest is for a library. doing is the operation under way, and leave is set once the client has joined it.
+	doing history.Op
+	leave func()
+	// awake is locked while stalled is set.
+	awake         sync.RWMutex
+	stalled       bool
+	renewalsMutex sync.Mutex
+	renewals      []Renewal
 }
 
 // New returns a client whose traffic is counted in meter.
 func New(e *Candidate, terms history.Terms, world World, random *rand.Rand, meter *wire.Meter) *Client {
 	c := &Client{candidate: e, world: world, meter: meter}
-	c.conn = c.connect()
+	c.transport = connection{Transport: world.Connect(), client: c}
+	c.conn = wire.NewConn(c.transport, meter)
 	c.env = strategies.Env{
 		Conn: c.conn, Dial: c.dial, Now: world.Now, Sleep: world.Sleep, Retry: world.Retry, Rand: random, Namespace: e.namespace,
 		Has: func(capability *strategies.Capability) bool { return e.has[capability] },
@@ -80,6 +93,9 @@ func (c connection) RoundTrip(commands []wire.Command, replies []any) error {
 	}
 	if struck, is := errors.AsType[hazard.Struck](err); is {
 		c.client.struck = history.Hazard(struck)
+		if c.client.candidate.SeesCuts() {
+			return err
+		}
 		switch c.client.struck {
 		case history.Reconnect:
 			return nil
@@ -129,13 +145,19 @@ func (c *Client) Prepare(key string, op *history.Op, serial uint64) {
 // After an outcome that is not an answer the client cannot know what it holds,
 // so it starts afresh, and the caller must record it under a new number.
 func (c *Client) Do(op *history.Op) error {
-	c.struck = ""
+	c.struck, c.doing = "", *op
+	c.join()
+	began := c.libraryClock()
 	reply, err := c.attempt(op.Kind)
 	repeated := err != nil && c.struck == history.LostReply
 	if repeated {
 		reply, err = c.attempt(op.Kind)
 	}
-	c.Reply = reply
+	c.Reply, c.TimedOut = reply, (err != nil || reply.Refused) && c.outlasted(began)
+	// A library may refuse a lock that it took too slowly to be of use. That says nothing of who holds it.
+	if c.TimedOut && err == nil && c.candidate.Workload.Ops[op.Kind].Hold == workloads.BeginsHold {
+		err = strategies.ErrGaveUp
+	}
 	gaveUp := errors.Is(err, strategies.ErrGaveUp)
 	switch {
 	case gaveUp && c.struck == "":
@@ -154,8 +176,13 @@ func (c *Client) Do(op *history.Op) error {
 		c.held = op.Value
 	}
 	c.holding = c.holding.After(spec, op.Outcome)
+	// A driver keeps one object for a hold and drops it on release, however often it was acquired.
+	if c.candidate.SeesCuts() && !c.Nests() && spec.Hold == workloads.EndsHold {
+		c.holding = workloads.Holding{}
+	}
 	// On a new connection, an EXEC or DISCARD rightly fails for want of its MULTI.
-	if gaveUp || c.struck != "" && c.struck != history.LostReply {
+	// A library may also still be without a connection when its operation is repeated.
+	if gaveUp || c.TimedOut || c.struck != "" && (c.struck != history.LostReply || c.candidate.SeesCuts()) {
 		return nil
 	}
 	return err

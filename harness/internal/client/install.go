@@ -24,6 +24,7 @@ func (e *Candidate) install(site *Site) error {
 	if e.Strategy.PrivateKeys && !site.Server.Private {
 		return fmt.Errorf("%s has a key that does not start with $key, which could not be tidied away from your server: run it on a private one", e)
 	}
+	e.site = site
 	transport := site.Server.Transport(nil)
 	defer transport.Close()
 	conn, key := wire.NewConn(transport, nil), site.Key("trial")

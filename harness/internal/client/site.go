@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/atombench/atombench/internal/server"
@@ -28,6 +29,9 @@ type Site struct {
 	canary  string
 	offered map[string]bool // by command
 	memory  memoryWatch
+	// finished is set once nothing more may be written. finishing guards it.
+	finished  bool
+	finishing sync.RWMutex
 }
 
 // SiteOptions say how a run may use its server and its machine.
@@ -40,6 +44,8 @@ type SiteOptions struct {
 	Buffers int64
 	// Rehearsal makes a script that does not return end the run.
 	Rehearsal bool
+	// AllowUnrehearsed runs a library's script that could loop, although no private server has tried it.
+	AllowUnrehearsed bool
 	// Rehearsed names the candidates that have run without trouble on a private server.
 	Rehearsed []string
 	// OwnsProcess allows a change of GOMAXPROCS.
@@ -89,6 +95,23 @@ func (s *Site) Intact() error {
 		}
 	}
 	return nil
+}
+
+// UnlessFinished does work that may write keys, unless they could no longer be tidied away.
+func (s *Site) UnlessFinished(work func()) (done bool) {
+	s.finishing.RLock()
+	defer s.finishing.RUnlock()
+	if !s.finished {
+		work()
+	}
+	return !s.finished
+}
+
+// Finish waits for such work, and allows no more.
+func (s *Site) Finish() {
+	s.finishing.Lock()
+	defer s.finishing.Unlock()
+	s.finished = true
 }
 
 // Key makes a key whose hash tag is name, so that names spread over a cluster.

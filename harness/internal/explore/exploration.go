@@ -88,7 +88,8 @@ type hunt struct {
 func (e *exploration) exploreOne(ctx context.Context, name history.Hazard) error {
 	h := &hunt{exploration: e, hazard: name, works: make([]int, len(e.races)), tried: map[int]bool{}}
 	err := h.run(ctx)
-	verdict := results.Exploration{Subject: e.under(name), Schedules: h.schedules, Operations: h.operations, Scenarios: h.walks + len(h.tried), Sampled: h.sampled}
+	verdict := results.Exploration{Subject: e.under(name), Schedules: h.schedules, Operations: h.operations, Scenarios: h.walks + len(h.tried)}
+	verdict.Sampled = h.sampled || e.found.Irregular || e.found.Real()
 	switch {
 	case errors.Is(err, client.ErrKilledScript) && !e.Site.Rehearsal:
 		verdict.Result = checker.Result{Verdict: checker.Undecided, Explanation: err.Error()}
@@ -227,8 +228,11 @@ func (h *hunt) weight(i int) int {
 // allowance is how many round trips to spend on the schedules with so many departures. Most bugs need two at most.
 func (h *hunt) allowance(level int) int {
 	trips := 3000 * h.found.Depth
-	if h.found.Real() {
-		trips /= 20
+	switch {
+	case h.found.Real():
+		trips = 150 * h.Bounds.Depth
+	case h.found.Candidate.Strategy.Library != nil:
+		trips = 400 * h.Bounds.Depth
 	}
 	if h.hazard == history.Contention || h.hazard == history.Expiry {
 		trips *= 2

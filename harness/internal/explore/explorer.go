@@ -19,10 +19,11 @@ import (
 	"github.com/atombench/atombench/harness/internal/explore/survey"
 	"github.com/atombench/atombench/harness/internal/hazard"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/internal/server"
 	"github.com/atombench/atombench/results"
 )
 
-// UsualDepth is the default. A built-in strategy is searched that many times less.
+// UsualDepth is the default. A built-in strategy, and a library, whose every step takes far longer, are searched that many times less.
 const UsualDepth = 4
 
 // Explorer holds what all the explorations of a run share. The caller closes it.
@@ -38,10 +39,17 @@ type Explorer struct {
 func (x *Explorer) declared(candidate *client.Candidate) (*survey.Findings, error) {
 	executor, err := execute.New(&x.Pool, candidate, x.Bounds.Commands)
 	depth := x.Bounds.Depth
-	if candidate.Strategy.BuiltIn {
+	if candidate.Strategy.BuiltIn || candidate.Strategy.Library != nil {
 		depth = max(depth/UsualDepth, 1)
 	}
-	return survey.Declared(executor, depth, &x.memory), err
+	found := survey.Declared(executor, depth, &x.memory)
+	switch {
+	case executor.Real():
+		found.MostWalks = executor.AtOnce() * max(x.Bounds.Depth/2, 1) // They take real time, so all must fit in a few batches.
+	case candidate.Strategy.Library != nil:
+		found.MostWalks = 80 * x.Bounds.Depth
+	}
+	return found, err
 }
 
 // Survey finds the terms to judge a strategy by.
@@ -55,17 +63,20 @@ func (x *Explorer) Survey(ctx context.Context, candidate *client.Candidate) (*su
 	if err == nil {
 		// Load alone needs the walks only to find a recipe's mistakes, or the variants that bear on time.
 		s := candidate.Strategy
-		found, err = survey.Survey(ctx, found, !x.Thorough && s.Recipe == nil && (s.BuiltIn || candidate.Workload.Has(history.Retention)))
+		found, err = survey.Survey(ctx, found, !x.Thorough && !s.Foreign() && (s.BuiltIn || candidate.Workload.Has(history.Retention)))
+	}
+	if library := candidate.Strategy.Library; library != nil && err == nil {
+		found.Candidate.Strategy.Scripts = library.Scripts(server.Namespace(x.Site.RunID))
 	}
 	switch {
-	case errors.Is(err, client.ErrKilledScript) && candidate.Strategy.Recipe == nil:
+	case errors.Is(err, client.ErrKilledScript) && !candidate.Strategy.Foreign():
 		found.Fault = err
 		return found, nil
 	case errors.Is(err, client.ErrKilledScript):
 		return nil, fmt.Errorf("%s: %w", candidate, err)
 	case err != nil:
 		return nil, err
-	case candidate.Strategy.Recipe == nil:
+	case !candidate.Strategy.Foreign():
 		return found, nil
 	case clock.Loops(found.Fault):
 		return nil, fmt.Errorf("%s: %w: %w", candidate, client.ErrStuck, found.Fault)
@@ -144,6 +155,8 @@ func (e *exploration) exploreAll(ctx context.Context, hazards []history.Hazard) 
 			}
 		case name != history.Contention && base.Verdict != checker.Pass:
 			e.inherit(name, false)
+		case name == history.ClockSkew && e.found.Real() && !e.found.CallerClock:
+			e.verdicts[name] = results.Exploration{Subject: e.under(name), Result: checker.Result{Verdict: checker.Skipped, Explanation: "the real clock cannot be skewed"}}
 		default:
 			if err := e.exploreOne(ctx, name); err != nil {
 				return err

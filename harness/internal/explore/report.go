@@ -41,6 +41,7 @@ func (e *exploration) report(ctx context.Context, run *execute.Run, verdict *res
 		}
 	}
 	verdict.Transcript = story.Transcript(cause.Harmful)
+	verdict.Transcript.Driver = e.driver()
 	if e.Site.Dir == "" {
 		return nil
 	}

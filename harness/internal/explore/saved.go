@@ -35,11 +35,13 @@ type Saved struct {
 	// stands in for it where it is not found. In the file both are relative to the file's folder.
 	Recipe     string `json:"recipe,omitempty"`
 	RecipeCopy string `json:"recipe_copy,omitempty"`
+	// Driver marks a strategy that a program provides. The file does not name the program, so that opening it can start none.
+	Driver bool `json:"driver,omitempty"`
 	schedule.Schedule
 }
 
 func (e *exploration) save(followed schedule.Schedule, name history.Hazard) (string, error) {
-	saved := Saved{Format: Format, Subject: e.under(name), Schedule: followed}
+	saved := Saved{Format: Format, Subject: e.under(name), Driver: e.driver() != "", Schedule: followed}
 	return e.Site.Keep("schedules", []string{saved.Workload, saved.Strategy, string(name) + ".json"}, func(path string) error {
 		if source := e.found.Candidate.Strategy.Recipe; source != nil {
 			copied, err := e.copyRecipe(source)
@@ -54,6 +56,14 @@ func (e *exploration) save(followed schedule.Schedule, name history.Hazard) (str
 			return encoder.Encode(saved)
 		})
 	})
+}
+
+// driver is the command line of the strategy's program, if it has one.
+func (e *exploration) driver() string {
+	if library := e.found.Candidate.Strategy.Library; library != nil {
+		return library.Driver()
+	}
+	return ""
 }
 
 // copyRecipe puts a recipe and its scripts into the run's folder, each where it was among the others. It returns the recipe's path.

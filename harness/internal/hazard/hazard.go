@@ -43,6 +43,8 @@ type Target interface {
 	// Wait holds the client up.
 	Wait(d time.Duration)
 	FlushScripts() error
+	// SeesCuts reports whether the client has a library of its own, which notices a dropped connection and decides what to do.
+	SeesCuts() bool
 }
 
 // Struck is the error that tells a client of the hazard that struck its round trip.
@@ -79,6 +81,9 @@ var hazards = []Hazard{
 		Name: history.Reconnect, Matters: func(p Place) bool { return p.First && p.Open },
 		Strike: func(t Target, _ time.Duration) error {
 			t.Drop()
+			if t.SeesCuts() {
+				return Struck(history.Reconnect)
+			}
 			if err := t.Send(); err != nil {
 				return err
 			}

@@ -115,6 +115,8 @@ func (f flush) Send() error          { return f.send(f.commands, f.replies) }
 func (f flush) Drop()                { _ = f.Close() }
 func (f flush) Wait(d time.Duration) { f.driver.Pause(d) }
 
+func (f flush) SeesCuts() bool { return f.driver.round.candidate.SeesCuts() }
+
 func (f flush) FlushScripts() error {
 	err := f.driver.round.Site.Server.FlushScripts()
 	if err != nil {

@@ -105,6 +105,7 @@ func (r *round) run(ctx context.Context) error {
 	r.connectedAt = time.Time{}
 	defer context.AfterFunc(ctx, func() { r.draining.Store(true) })()
 	defer r.Site.SpareACore()()
+	defer r.leave()
 	commandsBefore, counted := r.serverCommands()
 	serverBefore, known := r.Site.Server.CPU()
 	clientBefore := processCPU()
@@ -156,6 +157,9 @@ func (r *round) together(work func(*driver)) error {
 	go func() { group.Wait(); close(done) }()
 
 	patience := wire.Timeout + 2*time.Second + r.setting.Hold + r.setting.RTT*maxAttempts
+	if r.candidate.Strategy.Library != nil {
+		patience += client.LibraryPatience
+	}
 	if r.hazard == history.Expiry {
 		patience += 2 * r.span()
 	}
@@ -180,6 +184,18 @@ func (r *round) together(work func(*driver)) error {
 		}
 		return fmt.Errorf("%w: no operation finished in %s", client.ErrHung, workloads.Brief(patience))
 	}
+}
+
+// leave has the clients let go of their library, unless some may still be at work.
+func (r *round) leave() {
+	if r.candidate.Strategy.Library == nil || r.Generator.recorder == nil {
+		return
+	}
+	var group sync.WaitGroup
+	for _, d := range r.drivers {
+		group.Go(d.client.Leave)
+	}
+	group.Wait()
 }
 
 // span is the lease or window that a stall is measured against.
@@ -221,7 +237,15 @@ func (r *round) rules() history.Rules {
 
 // conclude looks at every key once more, and returns the round's history. It reuses the memory of r.timed.
 func (r *round) conclude() (*history.History, error) {
-	h := r.candidate.Workload.NewHistory(r.rules())
+	defer r.leave()
+	rules := r.rules()
+	for _, d := range r.drivers {
+		for _, renewal := range d.client.TakeRenewals(r.start) {
+			r.timed = append(r.timed, renewal.Op)
+			rules.Variants = rules.Variants.With(workloads.RenewSilent)
+		}
+	}
+	h := r.candidate.Workload.NewHistory(rules)
 	ids := renumberKeys(r.timed)
 	for _, id := range ids {
 		h.Keys = append(h.Keys, r.keyName(id))

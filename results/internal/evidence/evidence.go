@@ -62,7 +62,11 @@ func replayCommands(t *results.Transcript, dir string) []string {
 	dir = filepath.Join(dir, t.Folder)
 	var commands []string
 	if t.File != "" {
-		commands = append(commands, shellescape.QuoteCommand([]string{"bench", "explore", "--replay", filepath.Join(dir, t.File)}))
+		replay := []string{"bench", "explore", "--replay", filepath.Join(dir, t.File)}
+		if t.Driver != "" {
+			replay = append(replay, "--driver", t.Driver)
+		}
+		commands = append(commands, shellescape.QuoteCommand(replay))
 	}
 	switch {
 	case t.Debug != "" && filepath.Clean(dir) == ".":

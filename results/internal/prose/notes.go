@@ -46,6 +46,10 @@ func Notes(g *analysis.Group) []string {
 		notes = append(notes, "Holds that outlived their lease, and in brackets those that overlapped another hold: "+strings.Join(counts, ", ")+".")
 	}
 	for _, e := range g.Entries {
+		if e.Safety != nil && e.Safety.Strategy.Overhead > 0 {
+			notes = append(notes, fmt.Sprintf("The figures of %s include its library and the way to it, through a proxy and any driver's pipe. With one client that adds about %s to an operation.",
+				e.Strategy, words.Duration(e.Safety.Strategy.Overhead)))
+		}
 		if e.Verdict == checker.Undecided {
 			notes = append(notes, words.Because(e.Strategy+" is undecided", e.Explanation))
 		}

@@ -161,7 +161,11 @@ func (a *actor) record(op history.Op, err error) {
 	if client.Busy(err) {
 		s.outage = cmp.Or(s.outage, err)
 	}
-	s.Fault = cmp.Or(s.Fault, err)
+	s.lagged = s.lagged || a.client.TimedOut && !a.stalled
+	// A library may have timeouts, and a real stall is long enough for them.
+	if !a.stalled || !s.Real() || !s.Candidate.SeesCuts() {
+		s.Fault = cmp.Or(s.Fault, err)
+	}
 	if a.repeating {
 		s.Repeated = len(s.Ops)
 	}
@@ -214,6 +218,10 @@ func (a *actor) dismiss() {
 	for a.busy {
 		a.letOn(errOver)
 	}
+	_ = a.session.onServer(func() error {
+		a.client.Leave()
+		return nil
+	})
 	for _, l := range a.links {
 		l.release()
 	}

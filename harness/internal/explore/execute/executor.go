@@ -90,6 +90,8 @@ type Executor struct {
 
 	// MostOps is how many operations' keys the server has room for at a time.
 	MostOps int
+	// Prompt is set once leases and windows are known to end with no margin, which on the real clock saves waiting one out.
+	Prompt bool
 
 	pool    *Pool
 	scripts *clock.Scripts
@@ -163,6 +165,9 @@ func (e Executor) Params() workloads.Params {
 	case e.Candidate.Workload.Has(history.Retention):
 		period = time.Hour
 	}
+	if e.Real() && e.Prompt {
+		p.Late = p.Early
+	}
 	p.Terms = e.Candidate.Kept(history.Terms{Lease: period, Window: period})
 	return p
 }
@@ -193,6 +198,24 @@ func (e Executor) termsOf(scenario workloads.Scenario) history.Terms {
 // patience is how long a strategy may compute, or block, between two commands.
 const patience = 2 * time.Second
 
+func (e Executor) patience() time.Duration {
+	if e.Candidate.Strategy.Library != nil {
+		return patience + client.LibraryPatience
+	}
+	return patience
+}
+
+// AtOnce is how many of the strategy's schedules run at a time. On the real clock they mostly wait.
+func (e Executor) AtOnce() int {
+	switch {
+	case e.Real():
+		return 2 * Workers
+	case e.Candidate.Strategy.Library != nil:
+		return Workers / 2 // Each of its clients takes time to set up.
+	}
+	return Workers
+}
+
 // worker runs one schedule after another.
 type worker struct {
 	current atomic.Pointer[session]
@@ -208,7 +231,7 @@ func (e Executor) RunAll(ctx context.Context, schedules []schedule.Schedule, fin
 	if err := e.pool.Site.Headroom(); err != nil {
 		return nil, err
 	}
-	b := &batch{Executor: e, schedules: schedules, finish: finish, runs: make([]*Run, len(schedules)), ended: make(chan struct{}, Workers)}
+	b := &batch{Executor: e, schedules: schedules, finish: finish, runs: make([]*Run, len(schedules)), ended: make(chan struct{}, e.AtOnce())}
 	total := 0
 	for i := range schedules {
 		size := schedules[i].Scenario.Size()
@@ -223,7 +246,7 @@ func (e Executor) RunAll(ctx context.Context, schedules []schedule.Schedule, fin
 	}
 	b.ctx, b.stop = context.WithCancelCause(ctx)
 	defer b.stop(nil)
-	workers := make([]worker, min(Workers, len(schedules)))
+	workers := make([]worker, min(e.AtOnce(), len(schedules)))
 	for i := range workers {
 		go b.work(&workers[i])
 	}
@@ -274,6 +297,13 @@ type batch struct {
 
 var errEnough = fmt.Errorf("%w, so no more schedules are started", client.ErrHung)
 
+// lagTries is how often a schedule is run in which the machine held a library up, since that was not the schedule asked for.
+const lagTries = 5
+
+func (b *batch) newKey() string {
+	return b.pool.Site.Key("x" + strconv.FormatInt(b.pool.keys.Add(1), 10))
+}
+
 func (b *batch) work(w *worker) {
 	shared := b.pool.share()
 	var deletions []wire.Command
@@ -286,7 +316,7 @@ func (b *batch) work(w *worker) {
 		deletions = nil
 	}
 	for i := b.next.Add(1) - 1; i < int64(len(b.runs)) && b.ctx.Err() == nil; i = b.next.Add(1) - 1 {
-		s := b.newSession(b.schedules[i], shared, b.pool.Site.Key("x"+strconv.FormatInt(b.pool.keys.Add(1), 10)))
+		s := b.newSession(b.schedules[i], shared, b.newKey())
 		size := int64(cap(s.Ops))
 		if b.room != nil && b.room.Acquire(b.ctx, size) != nil {
 			break
@@ -296,6 +326,11 @@ func (b *batch) work(w *worker) {
 		s.play(b.ctx)
 		if !w.current.CompareAndSwap(s, nil) {
 			return // It was given up on.
+		}
+		for try := 1; try < lagTries && s.lagged && !s.halted() && b.ctx.Err() == nil; try++ {
+			deletions = s.appendDeletion(deletions)
+			s = b.newSession(b.schedules[i], shared, b.newKey())
+			s.play(b.ctx)
 		}
 		if err := cmp.Or(s.outage, b.pool.Site.Headroom()); err != nil {
 			b.stop(err)
@@ -328,12 +363,12 @@ func (b *batch) abandonHung(workers []worker) (count int) {
 		if progress := s.progress.Load() + index<<32; progress != w.seen || s.waiting.Load() || w.since.IsZero() {
 			w.seen, w.since = progress, time.Now()
 		}
-		if time.Since(w.since) < patience || !w.current.CompareAndSwap(s, nil) {
+		if time.Since(w.since) < b.patience() || !w.current.CompareAndSwap(s, nil) {
 			continue
 		}
 		s.abandoned.Store(true)
 		b.stop(errEnough)
-		hung := &Run{Schedule: b.schedules[index], Repeated: -1, Fault: fmt.Errorf("%w: an operation sent nothing for %s", client.ErrHung, patience)}
+		hung := &Run{Schedule: b.schedules[index], Repeated: -1, Fault: fmt.Errorf("%w: an operation sent nothing for %s", client.ErrHung, b.patience())}
 		b.finish(hung)
 		b.runs[index] = hung
 		count++

@@ -157,6 +157,8 @@ func (f *flush) FlushScripts() error {
 	return nil
 }
 
+func (f *flush) SeesCuts() bool { return f.link.actor.session.Candidate.SeesCuts() }
+
 func (f *flush) announce() {
 	f.link.actor.session.log(Event{Kind: results.Struck, Client: f.link.actor.id, Hazard: f.striking})
 }

@@ -97,7 +97,7 @@ func (s *session) stallLengths() (lengths []time.Duration) {
 	if reads || !w.Has(history.Retention) {
 		lengths = append(lengths, period/2)
 	}
-	if reads {
+	if reads || s.Real() && s.Candidate.SeesCuts() {
 		lengths = append(lengths, period+params.Late)
 	}
 	return slices.DeleteFunc(lengths, func(length time.Duration) bool {

@@ -19,6 +19,7 @@ func (s *session) race() {
 		s.actor(action.Client).assign(action, len(scenario.Before)+i)
 	}
 	slices.SortFunc(s.actors, func(a, b *actor) int { return a.id - b.id })
+	defer s.endStalls()
 	// last is the client that moved last, unless anyone may move next for free.
 	var last *actor
 	for !s.halted() {
@@ -154,6 +155,7 @@ func (s *session) apply(point *schedule.Point) *actor {
 // advance takes the client to its next round trip, sleep or end. It reports whether it read the clock on the way.
 func (a *actor) advance() (readClock bool) {
 	a.asleep = false
+	a.client.Wake()
 	switch {
 	case !a.busy:
 		a.start()
@@ -178,7 +180,7 @@ func (a *actor) send(struck *hazard.Hazard, move schedule.Move) {
 		a.repeating = a.repeating || struck.Delays
 		err = struck.Strike(f, move.By)
 	}
-	if errors.Is(err, hazard.Struck(history.Reconnect)) {
+	if errors.Is(err, hazard.Struck(history.Reconnect)) && !f.SeesCuts() {
 		f.struck, err = err, nil
 	}
 	if err != nil || f.finishedSending() {
@@ -195,5 +197,15 @@ func (s *session) stall(move schedule.Move) {
 		// Ordinary lateness is too short to stretch anything.
 		a.stalled = a.stalled || a.busy && move.Hazard != history.Contention
 	}
+	// A stall holds up the whole process, so its watchdog is not heard until the client next moves.
+	if i := slices.IndexFunc(s.actors, is(move.Client)); i >= 0 && s.Real() {
+		s.actors[i].client.Stall()
+	}
 	s.pass(move.By, move.Client, history.Expiry)
+}
+
+func (s *session) endStalls() {
+	for _, a := range s.actors {
+		a.client.Wake()
+	}
 }

@@ -32,6 +32,8 @@ type Run struct {
 	Waits   []Wait
 	// Deadlines are the expiries that were set and not reached, in milliseconds since 1970.
 	Deadlines []int64
+	// Renewals are those that a library made by itself.
+	Renewals []history.Op
 	// Length counts the events, which are kept only if the run was observed.
 	Length int
 	Events []Event
@@ -54,6 +56,8 @@ type Run struct {
 type Traits struct {
 	// Expires is set if it gave a key an expiry. It may also read the client's clock, or the server's.
 	Expires, CallerClock, ServerClock bool
+	// Watchdog is set if it renewed a hold by itself.
+	Watchdog bool
 	// Silent has a bit for each kind of operation that did not say whether it succeeded.
 	Silent uint64
 	// Beyond names something whose time the clock could not pass.
@@ -68,6 +72,7 @@ func (t *Traits) Add(other Traits) {
 	t.Expires = t.Expires || other.Expires
 	t.CallerClock = t.CallerClock || other.CallerClock
 	t.ServerClock = t.ServerClock || other.ServerClock
+	t.Watchdog = t.Watchdog || other.Watchdog
 	t.Silent |= other.Silent
 	t.Beyond = max(t.Beyond, other.Beyond)
 }
@@ -92,6 +97,8 @@ type Event struct {
 	// Commands were sent, and got the Reply.
 	Commands []wire.Command
 	Reply    any
+	// Background marks commands that a library sent by itself, outside any operation.
+	Background bool
 	// Hazard struck, or time passed: By says how much.
 	Hazard history.Hazard
 	By     time.Duration

@@ -35,6 +35,8 @@ type session struct {
 	ticks  int64
 	// cutOff is set while a client that a hazard struck may still hold a lease.
 	cutOff bool
+	// lagged is set if a library timed out with no stall to explain it, as on a busy machine.
+	lagged bool
 	// outage is a server out of reach, and hung a strategy that cannot go on. Either ends the schedule.
 	outage error
 	hung   bool
@@ -71,6 +73,7 @@ func (s *session) play(ctx context.Context) {
 		s.failOver(pair)
 	}
 	s.inTurn(scenario.After, len(scenario.Before)+len(scenario.Race))
+	s.noteRenewals()
 	s.ServerClock, s.Beyond = s.clock.Read, cmp.Or(s.Beyond, s.clock.Beyond)
 	s.Deadlines = s.clock.Deadlines
 	for _, a := range s.actors {
@@ -111,7 +114,25 @@ func (s *session) tick() int64 {
 	return int64(s.clock.Elapsed()) + s.ticks
 }
 
+// noteRenewals takes over what the clients' watchdogs have done since it was last called.
+func (s *session) noteRenewals() {
+	if !s.Real() {
+		return
+	}
+	for _, a := range s.actors {
+		for _, renewal := range a.client.TakeRenewals(s.Start) {
+			s.Renewals, s.Watchdog = append(s.Renewals, renewal.Op), true
+			if renewal.Commands != nil {
+				s.Events = append(s.Events, Event{
+					Kind: results.Sent, Client: a.id, At: time.Duration(renewal.Op.Return), Commands: renewal.Commands, Reply: renewal.Reply, Background: true,
+				})
+			}
+		}
+	}
+}
+
 func (s *session) log(e Event) {
+	s.noteRenewals()
 	s.Length++
 	if s.Observe == Never {
 		return

@@ -51,8 +51,11 @@ func (j Judge) History(run *execute.Run) *history.History {
 	if j.Real || late {
 		rules.Tolerance = 0
 	}
+	if len(run.Renewals) > 0 {
+		rules.Variants = rules.Variants.With(workloads.RenewSilent)
+	}
 	h := j.Workload.NewHistory(rules)
-	h.Keys, h.Ops = []string{client.KeyMark}, slices.Clone(run.Ops)
+	h.Keys, h.Ops = []string{client.KeyMark}, slices.Concat(run.Ops, run.Renewals)
 	return h
 }
 

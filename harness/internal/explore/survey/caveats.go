@@ -2,6 +2,7 @@ package survey
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -37,11 +38,15 @@ var magnitudes = []struct {
 
 func (s *surveyor) numberRange() {
 	g := s.Generator()
+	highest := int64(math.MaxInt64)
+	if library := s.Candidate.Strategy.Library; library != nil && library.Driver() != "" {
+		highest = 1<<53 - 1 // which is all that JSON carries to most languages
+	}
 	exactAt := func(value int64) bool {
 		actions := g.Natural(g.Base())
 		for i, a := range actions {
 			if kind, _ := s.workload().Kind(a.Op); slices.Contains([]workloads.ArgKind{workloads.Amount, workloads.Count}, s.workload().Ops[kind].Arg) {
-				actions[i].Arg = value + 8 // so that counting down stays above it too
+				actions[i].Arg = min(value+8, highest) // so that counting down stays above it too
 			}
 		}
 		return s.passes(s.run(execute.Never, g.Restrict(walkOf(g.Base(), actions, g.Probe(g.Base()), g.Probe(g.Base()))))[0])

@@ -14,9 +14,8 @@ import (
 // walk runs the walks, and adopts the variants without which they do not fit the rules.
 func (s *surveyor) walk() {
 	walks := s.Generator().Walks(s.Timed() || !s.workload().Has(history.Retention))
-	if s.Real() {
-		// They take real time, so all must fit in a few batches.
-		walks = thinned(walks, 3*execute.Workers)
+	if s.MostWalks > 0 {
+		walks = thinned(walks, min(s.MostWalks, len(walks)))
 	}
 	s.Walks = s.run(execute.Never, walks...)
 	if s.err != nil {
@@ -30,6 +29,7 @@ func (s *surveyor) walk() {
 		run.Result = fitted.Verdict(s.ctx, run)
 	}
 	s.misfit = len(misfits) > 0
+	s.Prompt = !s.misfit && !fitted.Variants.Has(workloads.Margin) && !fitted.Variants.Has(workloads.Seconds) && !s.Candidate.Strategy.Seconds
 	if s.misfit {
 		s.Hint = s.hint()
 	}

@@ -32,6 +32,8 @@ type Findings struct {
 	Hint string
 	// Walks have been run and judged.
 	Walks []*execute.Run
+	// Irregular is set if it does not send the same commands each time that it is given the same scenario.
+	Irregular bool
 	// Trips is about how many round trips an operation takes.
 	Trips int
 	// Fault is an error in the plainest use of the strategy, after which nothing more was tried.
@@ -39,6 +41,8 @@ type Findings struct {
 
 	// Depth says how hard to search.
 	Depth int
+	// MostWalks, if set, thins the walks of a strategy whose steps are slow.
+	MostWalks int
 
 	memory *judge.Memory
 	// reference and learned are set for a workload with no model.
@@ -79,7 +83,7 @@ type surveyor struct {
 // Survey goes on from what a strategy has declared. With termsOnly it stops short of the walks, which take most of its time.
 func Survey(ctx context.Context, declared *Findings, termsOnly bool) (*Findings, error) {
 	s := &surveyor{Findings: new(*declared), ctx: ctx}
-	stages := []func(){s.firstLook, s.steps, s.terms, s.shownVariants, s.retention}
+	stages := []func(){s.firstLook, s.regularity, s.steps, s.terms, s.shownVariants, s.retention}
 	if !termsOnly {
 		stages = append(stages, s.walk, s.caveats)
 	}
@@ -206,7 +210,9 @@ func (s *surveyor) shownVariants() {
 
 // state adds a sentence for each variant to those for the terms.
 func (s *surveyor) state() {
-	s.change(func(p *client.Profile) { p.CallerClock = s.Traits.CallerClock })
+	// A library on the real clock may read it, and nothing would show that.
+	s.change(func(p *client.Profile) { p.CallerClock = s.CallerClock || s.Real() && s.Candidate.SeesCuts() })
+	s.stateLibrary()
 	for _, variant := range s.workload().AllVariants() {
 		// Beside a fault, a variant may only be what makes that look a little smaller.
 		doubtful := s.misfit && variant.Shows == nil && !s.Candidate.Strategy.Variants.Has(variant.Name)

@@ -20,6 +20,9 @@ const MostLimit = 20_000
 // follows reports whether the difference between two scenarios makes any to what the strategy sends or
 // answers. What differs between two runs of the same one, such as a random token, does not count.
 func (s *surveyor) follows(one, other workloads.Scenario) bool {
+	if s.Candidate.Strategy.Library != nil {
+		return s.followsLoosely(one, other)
+	}
 	runs := s.run(execute.Commands, one, one, other)
 	first, again, changed := conduct(runs[0]), conduct(runs[1]), conduct(runs[2])
 	if len(first) != len(changed) || len(first) != len(again) {

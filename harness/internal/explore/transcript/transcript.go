@@ -103,6 +103,9 @@ func (s *Story) Transcript(harmful int) *results.Transcript {
 			line.Text = s.describe(at)
 		case results.Sent:
 			line.Text, line.Reply = s.names.Replace(s.commands(at)), s.names.Replace(wordReply(at.Reply))
+			if at.Background {
+				line.Text = "(in the background) " + line.Text
+			}
 		case results.Struck:
 			line.Text = s.wordHazard(at)
 		}
@@ -166,6 +169,13 @@ var hazardWords = map[history.Hazard]string{
 	execute.Lag:         "the replica falls behind",
 }
 
+// cutWords stand in for those where a library decides what happens next.
+var cutWords = map[history.Hazard]string{
+	history.LostReply: "its connection is cut before the reply",
+	history.Resend:    "its connection is cut before the reply",
+	history.Reconnect: "its connection is cut",
+}
+
 func (s *Story) wordHazard(at step) string {
 	switch at.Hazard {
 	case "":
@@ -179,6 +189,9 @@ func (s *Story) wordHazard(at step) string {
 			return "stalls for " + about(at.By)
 		}
 		return fmt.Sprintf("stalls past %s (%s)", s.whatEnded(at), about(at.By))
+	}
+	if words := cutWords[at.Hazard]; words != "" && s.candidate.SeesCuts() {
+		return words
 	}
 	return hazardWords[at.Hazard]
 }
