@@ -91,9 +91,9 @@ func (s *session) compete(ctx context.Context, generators []*load.Generator, gro
 	}
 	random := rand.New(rand.NewPCG(s.Seed, 0))
 	for range s.Load.Repeat {
-		for _, turn := range turns(all, s.Load.shares(all, setting), random) {
-			s.step("measuring "+turn.String(), estimate(turn.size, setting)/time.Duration(turn.of))
-			if err := turn.Slice(ctx, turn.cycle, turn.amount); err != nil {
+		for _, next := range interleave(all, s.Load.shares(all, setting), random) {
+			s.step("measuring "+next.String(), estimate(next.size, setting)/time.Duration(next.of))
+			if err := next.Slice(ctx, next.cycle, next.amount); err != nil {
 				return err
 			}
 		}

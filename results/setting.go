@@ -27,7 +27,7 @@ func (s Setting) Label() string {
 		label += ", " + words.Duration(s.RTT) + " round trip"
 	}
 	if s.Rate > 0 {
-		label += ", " + words.Count(s.Rate) + " visits/s"
+		label += ", " + words.Count(s.Rate) + " turns/s"
 	}
 	return label
 }

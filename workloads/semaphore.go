@@ -25,6 +25,7 @@ func semaphore() *Workload {
 		{Name: releaseSilent, Says: "A release does not say whether the permit was still held."},
 	}
 	w.Model, w.Audit, w.Traffic = semaphoreModel, auditSemaphore, semaphoreTraffic
+	w.TrafficPeriod = countOneIn
 	return w
 }
 

@@ -66,7 +66,7 @@ func (j *job) addLoadFlags(cmd *cobra.Command) {
 	set.DurationSliceVar(&load.RTTs, "rtt", load.RTTs, "simulated round trip, added to each flush")
 	set.IntSliceVar(&load.Rates, "rate", load.Rates, "fixed rate a second, open loop; 0 is as fast as the clients go")
 	set.IntVar(&load.Connections, "connections", 0, "how many connections the clients share, batching their commands (default one each)")
-	set.StringVar(&load.Distribution, "distribution", load.Distribution, "how visits spread over the keys: uniform or zipf")
+	set.StringVar(&load.Distribution, "distribution", load.Distribution, "how turns spread over the keys: uniform or zipf")
 	set.Float64Var(&load.Reads, "reads", 0, "share of reads in counter and stock, from 0 to 1")
 	set.DurationVar(&load.Lease, "lease", 0, "how long a lock, a permit or a job is taken for (default 10s, or 100ms with --hazard)")
 	set.DurationVar(&load.Hold, "hold", 0, "how long a client works while it holds a lock")

@@ -55,7 +55,7 @@ func (a Axis) Label(value int64) string {
 	case value == 0:
 		return "full speed"
 	}
-	return words.Count(value) + " visits/s"
+	return words.Count(value) + " turns/s"
 }
 
 func (a Axis) place(s results.Setting) string {

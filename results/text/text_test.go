@@ -246,5 +246,5 @@ func TestRateCountsVisits(t *testing.T) {
 		run.Cells[0].Repeats[i].VisitsPerSec = 700
 	}
 	run.Cells[0].Derive()
-	inOrder(t, terminal(t, run), "2,000 visits/s", "could not be held by lua (700 visits/s)")
+	inOrder(t, terminal(t, run), "2,000 turns/s", "could not be held by lua (700 visits/s)")
 }

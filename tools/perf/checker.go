@@ -39,9 +39,9 @@ func (l *lab) check(w *workloads.Workload, h *history.History, unaided bool) (ti
 }
 
 // inTurn takes samples of each measurement alternately, and returns their medians.
-func inTurn(measurements ...func() (float64, error)) (medians []float64, err error) {
+func (l *lab) inTurn(measurements ...func() (float64, error)) (medians []float64, err error) {
 	values := make([][]float64, len(measurements))
-	for range samples {
+	for range min(samples, l.runs) {
 		for i, measure := range measurements {
 			value, err := measure()
 			if err != nil {
@@ -74,7 +74,7 @@ func (l *lab) besidePorcupine() ([][]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	memory, err := inTurn(l.passing(w, h, false), l.passing(w, h, true))
+	memory, err := l.inTurn(l.passing(w, h, false), l.passing(w, h, true))
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func (l *lab) besidePorcupine() ([][]string, error) {
 			return float64(used.Time), err
 		}
 	}
-	file, err := inTurn(process("guided"), process("porcupine"))
+	file, err := l.inTurn(process("guided"), process("porcupine"))
 	if err != nil {
 		return nil, err
 	}
@@ -161,7 +161,7 @@ func (l *lab) everyWorkload() ([][]string, error) {
 			if err != nil {
 				return nil, err
 			}
-			took, err := inTurn(l.passing(w, h, false))
+			took, err := l.inTurn(l.passing(w, h, false))
 			if err != nil {
 				return nil, err
 			}

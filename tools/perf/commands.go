@@ -16,7 +16,7 @@ func (l *lab) everyCommand() ([][]string, error) {
 	}
 	rows := [][]string{l.withOld([]string{"Command"}, "Time", "CPU")}
 	for _, command := range []string{
-		"--version", "list", "list lock/lua", "init lock --out NEW.yaml",
+		"--version", "list", "list lock/lua", "init lock NEW.yaml",
 		"check examples/histories/lost-update.jsonl", "check COUNTER", "check COUNTER.zst", "check LOCK", "check STOCK",
 		"report SMALL", "report SWEEP", "report SWEEP --format html", "report SWEEP --format csv", "report SMALL --format markdown --charts NEW",
 		"compare SMALL SMALL", "compare SWEEP SWEEP", "merge SHARD0 SHARD1 --out NEW",
@@ -25,7 +25,7 @@ func (l *lab) everyCommand() ([][]string, error) {
 		row := []string{"`" + command + "`"}
 		for _, b := range l.binaries() {
 			var cpu []float64
-			took, err := inTurn(func() (float64, error) {
+			took, err := l.inTurn(func() (float64, error) {
 				args := strings.Fields(strings.NewReplacer(append(slices.Clone(names), "NEW", l.newFolder())...).Replace(command))
 				if args[0] == "run" || args[0] == "probe" {
 					args = private(args...)

@@ -76,7 +76,7 @@ func (l *lab) beside(c likeness, ourFlags, theirFlags []string) ([]string, error
 	for _, b := range l.binaries() {
 		measurements = append(measurements, l.ours(b, c.strategy, ourFlags...))
 	}
-	rates, err := inTurn(append(measurements, l.redisBenchmark(c.command, theirFlags...))...)
+	rates, err := l.inTurn(append(measurements, l.redisBenchmark(c.command, theirFlags...))...)
 	if err != nil {
 		return nil, err
 	}

@@ -89,7 +89,7 @@ func main() {
 func measure(args []string) (err error) {
 	flags := pflag.NewFlagSet("perf", pflag.ExitOnError)
 	old := flags.String("old", "", "an older bench `binary` to show beside this one")
-	runs := flags.Int("runs", 10, "how often steady and gate repeat their command")
+	runs := flags.Int("runs", 10, "how often steady and gate repeat their command; the others take at most 5 samples")
 	_ = flags.Parse(args) // it exits on an error
 	wanted := flags.Args()
 	if *runs < 1 {

@@ -27,7 +27,7 @@ func Notes(g *analysis.Group) []string {
 	var lateness time.Duration
 	for _, e := range g.Entries {
 		if e.RateHeld != nil && !*e.RateHeld {
-			behind = append(behind, fmt.Sprintf("%s (%s visits/s)", e.Strategy, words.Number(stats.Median(e.Sample(results.Visits)))))
+			behind = append(behind, fmt.Sprintf("%s (%s turns/s)", e.Strategy, words.Number(stats.Median(e.Sample(results.Visits)))))
 		}
 		if e.PacerLateness != nil {
 			lateness = max(lateness, e.PacerLateness.P50)

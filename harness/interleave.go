@@ -24,29 +24,32 @@ type rival struct {
 // cycles is the most slices that a repeat is cut into.
 const cycles = 32
 
-// turn is one slice of a rival's repeat, which has that many in all.
-type turn struct {
+// slice is one part of a rival's repeat, which has that many in all.
+type slice struct {
 	*rival
 	amount    load.Amount
 	cycle, of int
 }
 
-// turns orders the slices of one repeat of each rival. Each has a power of two of them,
+// interleave orders the slices of one repeat of each rival. Each has a power of two of them,
 // so that of any two rivals, the one with fewer finds the other in all its cycles.
-func turns(rivals []*rival, shares []float64, random *rand.Rand) (all []turn) {
+func interleave(rivals []*rival, shares []float64, random *rand.Rand) (all []slice) {
+	shortest := lo.Map(rivals, func(r *rival, _ int) time.Duration { return r.ShortestSlice() })
 	for i, r := range rivals {
+		// A slice's length has a small effect on its speed, so rivals that are alike get slices that are.
+		least := slices.Max(lo.Filter(shortest, func(other time.Duration, _ int) bool { return other/2 <= shortest[i] }))
 		length, count := time.Duration(float64(r.size.Duration)*shares[i]), 1
-		for r.size.Ops == 0 && count < cycles && length/time.Duration(2*count) >= r.ShortestSlice() {
+		for r.size.Ops == 0 && count < cycles && length/time.Duration(2*count) >= least {
 			count *= 2
 		}
 		for n := range count {
 			amount := load.Amount{Ops: r.size.Ops, Duration: length / time.Duration(count)}
-			all = append(all, turn{rival: r, amount: amount, cycle: n * cycles / count, of: count})
+			all = append(all, slice{rival: r, amount: amount, cycle: n * cycles / count, of: count})
 		}
 	}
 	// No rival always follows the same other, whose garbage it might have to collect.
 	random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-	slices.SortStableFunc(all, func(a, b turn) int { return a.cycle - b.cycle })
+	slices.SortStableFunc(all, func(a, b slice) int { return a.cycle - b.cycle })
 	return all
 }
 
