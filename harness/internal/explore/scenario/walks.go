@@ -41,6 +41,7 @@ func (g *Generator) Walks(timed bool) []workloads.Scenario {
 			return list[i], true
 		}
 	}
+	add(systematicOps, from(g.lapses(timed)))
 	add(2*systematicOps, from(short))
 	add(systematicOps/2, from(g.finish(long[:min(len(long), longest*g.Depth)], timed)))
 	add(2*systematicOps, from(g.bursts(timed)))
@@ -167,6 +168,22 @@ func (g *Generator) ladder(s workloads.Scenario) workloads.Scenario {
 		}
 	}
 	return s
+}
+
+// lapses go on with a hold after its lease, while another is live and after that. They need no probe, so
+// they show what the strategy then says even where a high limit of its own leaves room for few other walks.
+func (g *Generator) lapses(timed bool) (walks []workloads.Scenario) {
+	s := g.Base()
+	for _, spec := range g.ops() {
+		if !timed || !g.limited() || spec.Hold <= workloads.BeginsHold {
+			continue
+		}
+		for _, pause := range []time.Duration{part(s.Period), s.Period + g.Late} {
+			walks = append(walks, then(s, g.Main(s, 1), wait(part(s.Period)), g.Main(s, 2), wait(pause), g.call(spec, 1, s.Period)))
+		}
+		walks = append(walks, then(s, g.Main(s, 1), wait(s.Period+g.Late), g.Main(s, 2), g.call(spec, 1, s.Period)))
+	}
+	return walks
 }
 
 // bursts are a few long runs of one operation.
