@@ -28,7 +28,11 @@ func TestRecipesGetTheVerdictsOnTheirFirstLines(t *testing.T) {
 		if claimed := claims.FindStringSubmatch(text); claimed != nil {
 			hazards = claimed[1]
 		}
-		got := bench(t, "explore", "--recipe", path, "--hazard", hazards)
+		args := []string{"explore", "--recipe", path, "--hazard", hazards}
+		if strings.Contains(text, "workload: custom") {
+			args = append(args, "--depth", "1") // Their reference runs make them costly.
+		}
+		got := bench(t, args...)
 		violates := func(e results.Exploration) bool {
 			return e.Verdict == checker.Violation && (hazard == "" || string(e.Hazard) == hazard) && (harm == "" || e.Harm == harm)
 		}
@@ -56,8 +60,9 @@ func TestExamplesEarnTheVerdictsThatTheyState(t *testing.T) {
 		"exists-then-set": "Between client", "compared-as-text": "was refused, and yet", "zero-is-true": "No race is needed",
 		"bucket-expires-early": "over limit", "fraction-thrown-away": "turned away", "refusal-takes-tokens": "turned away",
 		"time-turned-back": "over limit", "permit-given-back-twice": "too many holders", "pop-then-note": "job lost",
+		"sale-refused-late": "`int(stock) + buyers == 2` does not hold", "cache-filled-late": "`cache == nil || cache == source` does not hold",
 	}
-	for folder, status := range map[string]int{"recipes": 0, "broken": 1} {
+	for folder, status := range map[string]int{"recipes": 0, "broken": 1, "custom": 0, "custom/broken": 1} {
 		eachFile(t, "../examples/"+folder+"/*.yaml", func(t *testing.T, path, text string) {
 			got := bench(t, "explore", "--recipe", path, "--depth", "2")
 			if got.status != status {

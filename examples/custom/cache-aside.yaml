@@ -1,6 +1,6 @@
 # Cache-aside, with $key:source standing for the database. A reader fills the
-# cache only if the source has not changed since it was read.
-# Breaks under: nothing
+# cache only if the source has not changed since it was read. A repeated write can undo a later one.
+# Breaks under: lost-reply, resend
 workload: custom
 setup: {command: [SET, $key:source, old]}
 ops:

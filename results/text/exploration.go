@@ -48,7 +48,8 @@ func (r *report) safety(a *analysis.Analysis) {
 			notes = append(notes, "How "+s.Strategy.Name+" was judged: "+strings.Join(s.Strategy.JudgedBy, " "))
 		}
 		for _, f := range s.Findings {
-			if f.Explored() && f.Exploration.Verdict == checker.Undecided && !f.Claimed { // claims have a section of their own
+			repeated := f.Hazard != history.Contention && f.Explanation == s.Under(history.Contention).Explanation
+			if f.Explored() && f.Exploration.Verdict == checker.Undecided && !repeated && !f.Claimed { // claims have a section of their own
 				notes = append(notes, words.Because(s.Strategy.Name+" is undecided "+f.Circumstance(), f.Exploration.Explanation))
 			}
 		}

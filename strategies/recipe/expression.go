@@ -13,6 +13,7 @@ import (
 	"github.com/expr-lang/expr/builtin"
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/vm"
+	"github.com/samber/lo"
 )
 
 // expression is compiled expr-lang.
@@ -74,11 +75,23 @@ func (s *scope) compile(at position, field, source string) (*expression, error) 
 		return nil, at.errorf("%s: %s in %q", field, brief(err), source)
 	}
 	e := &expression{at: at, field: field, source: source, program: program}
+	// The library lets an unknown name through as the argument of int, where it would count as 0.
+	var unknown, own []string
 	e.visit(func(n ast.Node) {
-		if id, ok := n.(*ast.IdentifierNode); ok && s.use(id.Value) {
-			e.uses = append(e.uses, id.Value)
+		switch n := n.(type) {
+		case *ast.IdentifierNode:
+			if s.use(n.Value) {
+				e.uses = append(e.uses, n.Value)
+			} else {
+				unknown = append(unknown, n.Value)
+			}
+		case *ast.VariableDeclaratorNode:
+			own = append(own, n.Name)
 		}
 	})
+	if unknown = lo.Without(unknown, append(own, "int", "$env")...); len(unknown) > 0 {
+		return nil, at.errorf("%s: %w", field, s.unknown("name", "", unknown[0]))
+	}
 	return e, nil
 }
 

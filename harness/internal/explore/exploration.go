@@ -12,6 +12,7 @@ import (
 	"github.com/atombench/atombench/harness/internal/client"
 	"github.com/atombench/atombench/harness/internal/clock"
 	"github.com/atombench/atombench/harness/internal/explore/execute"
+	"github.com/atombench/atombench/harness/internal/explore/judge"
 	"github.com/atombench/atombench/harness/internal/explore/scenario"
 	"github.com/atombench/atombench/harness/internal/explore/schedule"
 	"github.com/atombench/atombench/harness/internal/explore/search"
@@ -268,6 +269,9 @@ func (h *hunt) settled(level int) bool {
 		return false
 	case errors.Is(h.worst.Fault, client.ErrHung) || clock.Loops(h.worst.Fault):
 		return true
+	case h.worst.Result.Harm == workloads.NotAtomic:
+		// Only a broken invariant would say more.
+		return len(h.found.Candidate.Workload.Invariants) == 0 || level > h.worst.level
 	case h.worst.Result.Verdict == checker.Violation && workloads.Gravity(h.worst.Result.Harm) == workloads.Gravest:
 		return true
 	}
@@ -279,7 +283,9 @@ func (h *hunt) visit(ctx context.Context, s *search.Search, nodes []search.Node)
 	for i, node := range nodes {
 		schedules[i] = schedule.Schedule{Scenario: h.scenario(node.Scenario), Moves: node.Moves}
 	}
-	runs, err := h.runAll(ctx, schedules)
+	judge := h.found.Judge()
+	judge.InvariantsOnly = h.worst != nil && h.worst.Result.Harm == workloads.NotAtomic
+	runs, err := h.runAllBy(ctx, judge, schedules)
 	if err != nil {
 		return err
 	}
@@ -314,7 +320,10 @@ func (h *hunt) try(ctx context.Context, schedules ...schedule.Schedule) error {
 
 // runAll runs and judges schedules.
 func (e *exploration) runAll(ctx context.Context, schedules []schedule.Schedule) ([]*execute.Run, error) {
-	judge := e.found.Judge()
+	return e.runAllBy(ctx, e.found.Judge(), schedules)
+}
+
+func (e *exploration) runAllBy(ctx context.Context, judge judge.Judge, schedules []schedule.Schedule) ([]*execute.Run, error) {
 	runs, err := e.found.RunAll(ctx, schedules, func(run *execute.Run) { run.Result = judge.Verdict(ctx, run) })
 	for _, run := range runs {
 		if run != nil && e.Site.Rehearsal && clock.Loops(run.Fault) {

@@ -6,6 +6,7 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,7 @@ import (
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/server"
 	"github.com/atombench/atombench/results"
+	"github.com/atombench/atombench/workloads"
 )
 
 // UsualDepth is the default. A built-in strategy, and a library, whose every step takes far longer, are searched that many times less.
@@ -127,11 +129,13 @@ func (x *Explorer) Explore(ctx context.Context, found *survey.Findings, hazards 
 	return all, e.caveats, err
 }
 
-// doubted keeps a verdict from being a pass where too little could be checked.
+// doubted keeps a verdict from being a pass where too little could be checked, and a violation from resting on chance.
 func doubted(found *survey.Findings, verdict results.Exploration) results.Exploration {
-	if doubt := found.Doubt(); doubt != "" && verdict.Verdict == checker.Pass {
+	unrepeatable := found.Unrepeatable()
+	byChance := unrepeatable != "" && verdict.Verdict == checker.Violation && verdict.Harm != workloads.BrokenInvariant
+	if doubt := cmp.Or(unrepeatable, found.Candidate.Untested); byChance || doubt != "" && verdict.Verdict == checker.Pass {
 		verdict.Result = checker.Result{Verdict: checker.Undecided, Explanation: doubt}
-		verdict.NotApplicable = false
+		verdict.NotApplicable, verdict.Transcript, verdict.Diagnosis = false, nil, nil
 	}
 	return verdict
 }

@@ -104,17 +104,23 @@ func NotTested(r *results.Run) []string {
 	if unfaced := lo.Without(history.Hazards(), analysis.Faced(safeties)...); len(unfaced) > 0 {
 		sentences = append(sentences, "Hazards left out: "+words.List(unfaced)+".")
 	}
-	sentences = append(sentences, skipped(r, len(safeties))...)
+	sentences = slices.Concat(sentences, skipped(r, len(safeties)), uncheckedResults(r))
 	for _, s := range safeties {
-		if s.Strategy.InvariantsOnly && len(r.Cells) > 0 {
-			checked := lo.Ternary(s.Strategy.Invariants == 0, "it has no invariants, so nothing was checked there", "only its invariants were checked, after each round")
-			sentences = append(sentences, fmt.Sprintf("The results of %s under load: %s.", s.Name(), checked))
-		}
 		if len(s.Strategy.NotChecked) > 0 {
 			sentences = append(sentences, fmt.Sprintf("Not checked in %s/%s, which leaves it out: %s.", s.Strategy.Workload, s.Strategy.Name, words.List(s.Strategy.NotChecked)))
 		}
 	}
 	return sentences
+}
+
+// uncheckedResults names the strategies for which load has no model.
+func uncheckedResults(r *results.Run) []string {
+	strategies := lo.Filter(r.Strategies, func(s results.Strategy, _ int) bool { return s.InvariantsOnly && len(r.Cells) > 0 })
+	return lo.Map(lo.PartitionBy(strategies, func(s results.Strategy) bool { return s.Invariants == 0 }), func(alike []results.Strategy, _ int) string {
+		names := lo.Map(alike, func(s results.Strategy, _ int) string { return s.Workload + "/" + s.Name })
+		checked := lo.Ternary(alike[0].Invariants == 0, "with no invariants, nothing was checked there", "only the invariants were checked, after each round")
+		return fmt.Sprintf("The results of %s under load: %s.", words.List(names), checked)
+	})
 }
 
 // skipped has a sentence for each reason to skip, naming all that it applied to.

@@ -39,6 +39,8 @@ type Judge struct {
 	// Reference is set for a workload with no model. Executor then runs its operations one at a time.
 	Reference *Reference
 	Executor  execute.Executor
+	// InvariantsOnly spares those runs, for a search that has already found an outcome that none of them gives.
+	InvariantsOnly bool
 }
 
 // History is the run's operations with the rules for them.

@@ -186,14 +186,8 @@ func (s *orderSearch) accepts(e *event) bool {
 
 // confirm runs the orders that did not fit several times more, which shows if chance has a part in them.
 func (s *orderSearch) confirm() {
-	const times = 3
+	const times = 8
 	for _, order := range s.misfits {
-		id := emptyOrder(s.run.Terms)
-		for _, t := range order {
-			id = id.then(t)
-		}
-		if s.Reference.firstToConfirm(id) {
-			s.runOrder(s.ctx, s.run, order, times)
-		}
+		s.runOrder(s.ctx, s.run, order, times)
 	}
 }

@@ -20,8 +20,6 @@ type Reference struct {
 	mutex sync.Mutex
 	// answers has, for each order that was run and each start of one, what its last turn gave.
 	answers map[orderID]answer
-	// confirmed are the orders that were run several times.
-	confirmed map[orderID]bool
 	// unrepeatable describes the first order that gave two different answers.
 	unrepeatable string
 	err          error
@@ -29,7 +27,7 @@ type Reference struct {
 
 // NewReference returns one that knows nothing yet. It serves one strategy.
 func NewReference() *Reference {
-	return &Reference{answers: map[orderID]answer{}, confirmed: map[orderID]bool{}}
+	return &Reference{answers: map[orderID]answer{}}
 }
 
 // turn is one thing in an order: an operation with all its inputs, or a wait.
@@ -107,15 +105,6 @@ func (r *Reference) lookUp(id orderID) (answer, bool) {
 	return gave, known
 }
 
-// firstToConfirm reports whether nobody has yet run an order several times, and leaves that to the caller.
-func (r *Reference) firstToConfirm(id orderID) bool {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	first := !r.confirmed[id]
-	r.confirmed[id] = true
-	return first
-}
-
 // keep remembers what an order gave, and notices if it ever gave something else.
 func (r *Reference) keep(w *workloads.Workload, id orderID, order []turn, answers []answer) {
 	r.mutex.Lock()
@@ -126,7 +115,7 @@ func (r *Reference) keep(w *workloads.Workload, id orderID, order []turn, answer
 	for i, gave := range answers {
 		id = id.then(order[i])
 		if earlier, known := r.answers[id]; known && earlier != gave {
-			r.unrepeatable = cmp.Or(r.unrepeatable, fmt.Sprintf("once %s, and another time %s", order[i].describe(w, earlier), order[i].describe(w, gave)))
+			r.unrepeatable = cmp.Or(r.unrepeatable, fmt.Sprintf("%s, and another time %s", order[i].describe(w, earlier), order[i].describe(w, gave)))
 			return
 		}
 		r.answers[id] = gave

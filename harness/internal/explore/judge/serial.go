@@ -28,14 +28,17 @@ func (j Judge) bySerialRuns(ctx context.Context, run *execute.Run) checker.Resul
 			return invariant.Violated(run.Details[i].Text)
 		}
 	}
-	if j.Reference.Unrepeatable() != "" {
+	if j.InvariantsOnly || j.Reference.Unrepeatable() != "" {
 		return pass // The exploration as a whole does not.
 	}
 	search := j.newSearch(ctx, run, eventsOf(run))
 	if search.fits() {
 		return j.unlessDeadlocked(ctx, run).Join(pass)
 	}
-	search.confirm()
+	// Only a run that is to be shown has its events.
+	if len(run.Events) > 0 {
+		search.confirm()
+	}
 	switch {
 	case j.Reference.Unrepeatable() != "":
 		return pass

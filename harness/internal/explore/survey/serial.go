@@ -161,12 +161,13 @@ func (s *surveyor) coverage() {
 	}
 }
 
-// Doubt says why nothing that was explored can pass, if that is so.
-func (f *Findings) Doubt() string {
-	if f.reference != nil && f.reference.Unrepeatable() != "" {
-		return "one at a time it is not repeatable, as with SPOP or random numbers, so only the invariants were checked: the same operations in the same order gave " + f.reference.Unrepeatable()
+// Unrepeatable says why the strategy's serial runs are no reference, if they have turned out not to be.
+func (f *Findings) Unrepeatable() string {
+	if f.reference == nil || f.reference.Unrepeatable() == "" {
+		return ""
 	}
-	return f.Candidate.Untested
+	return "one at a time it is not repeatable, as with SPOP or random numbers, so only its invariants could be checked " +
+		"(the same operations in the same order gave " + f.reference.Unrepeatable() + ")"
 }
 
 // JudgeErr is any trouble that the judge has had with the server.
