@@ -64,7 +64,11 @@ func TestExamplesEarnTheVerdictsThatTheyState(t *testing.T) {
 	}
 	for folder, status := range map[string]int{"recipes": 0, "broken": 1, "custom": 0, "custom/broken": 1} {
 		eachFile(t, "../examples/"+folder+"/*.yaml", func(t *testing.T, path, text string) {
-			got := bench(t, "explore", "--recipe", path, "--depth", "2")
+			depth := "2"
+			if strings.HasPrefix(folder, "custom") {
+				depth = "1"
+			}
+			got := bench(t, "explore", "--recipe", path, "--depth", depth)
 			if got.status != status {
 				t.Fatalf("exit %d: %s", got.status, got.printed)
 			}

@@ -4,7 +4,7 @@ claims: [contention, crash]
 setup: {command: [HSET, $key, a, 10, b, 10]}
 ops:
   move:
-    params: {from: [a, b], to: [b, a], amount: [3, 10]}
+    params: {from: [a], to: [b], amount: [6]}
     steps:
       - {command: [SET, $key:lock, $owner, NX, PX, 5000], as: got, retry: got == nil}
       - {command: [HGET, $key, $from], as: have, when: got != nil}

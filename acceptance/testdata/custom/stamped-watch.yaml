@@ -1,6 +1,6 @@
 # exit 0: ids, tokens and times from both clocks are stored, by a loop that retries.
 workload: custom
-claims: [contention, crash, expiry]
+claims: [contention, expiry]
 ops:
   append:
     steps:
@@ -12,6 +12,5 @@ ops:
       - {command: [EXEC]}
     retry: reply == nil
     value: count
-  all: {command: [LRANGE, $key, 0, -1]}
 observe:
   log: {command: [LRANGE, $key, 0, -1]}

@@ -43,9 +43,6 @@ func (g *Generator) Watched(actions ...action) workloads.Scenario {
 	return g.Restrict(s)
 }
 
-// LongestBurst is how often one operation is repeated to find where it is refused.
-const LongestBurst = 250
-
 // SingleWalks have each call by itself.
 func (g *Generator) SingleWalks() (walks []workloads.Scenario) {
 	for _, spec := range g.work() {
@@ -56,11 +53,11 @@ func (g *Generator) SingleWalks() (walks []workloads.Scenario) {
 	return walks
 }
 
-// LongWalks repeat each operation, with one choice of its params and with all in turn.
-func (g *Generator) LongWalks() (walks []workloads.Scenario) {
+// Repetitions repeat each operation so many times, with one choice of its params and with all in turn.
+func (g *Generator) Repetitions(times int) (walks []workloads.Scenario) {
 	for _, spec := range g.work() {
 		for _, calls := range slices.Compact([]int64{1, spec.Combinations()}) {
-			burst := make([]action, LongestBurst)
+			burst := make([]action, times)
 			for i := range burst {
 				burst[i] = action{Client: 1 + i%2, Op: spec.Name, Arg: int64(i) % calls}
 			}

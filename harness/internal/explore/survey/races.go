@@ -109,8 +109,8 @@ func (s *surveyor) sortOf(p *spot, size int) sort {
 		return key
 	}
 	one, other := p.next[0], p.next[1]
-	for i, value := range s.chosen(one.Action) {
-		for j, otherValue := range s.chosen(other.Action) {
+	for i, value := range s.spec(one.Op).Chosen(one.Arg) {
+		for j, otherValue := range s.spec(other.Op).Chosen(other.Arg) {
 			if value == otherValue {
 				key.shared |= 1 << ((8*i + j) % 64)
 			}
@@ -122,11 +122,6 @@ func (s *surveyor) sortOf(p *spot, size int) sort {
 		key.commutes = p.reversed[1].state == other.state && p.reversed[1].result == one.result && p.reversed[0].result == other.result
 	}
 	return key
-}
-
-func (s *surveyor) chosen(a workloads.Action) []string {
-	kind, _ := s.workload().Kind(a.Op) // it is from a walk that ran
-	return s.workload().Ops[kind].Chosen(a.Arg)
 }
 
 // bySort groups the spots that have so many next operations.

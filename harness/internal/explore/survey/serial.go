@@ -12,7 +12,6 @@ import (
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/harness/internal/client"
 	"github.com/atombench/atombench/harness/internal/explore/execute"
-	"github.com/atombench/atombench/harness/internal/explore/scenario"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/workloads"
@@ -37,9 +36,23 @@ func (s *surveyor) freshState() {
 	}
 }
 
+// mostRepeats is how often one operation is repeated to find where it is refused.
+const mostRepeats = 250
+
 func (s *surveyor) plainWalks() {
+	const fewRepeats = 20
 	g := s.Generator()
-	s.Walks = s.run(execute.Never, slices.Concat(g.SingleWalks(), g.LongWalks(), g.RandomWalks(nil))...)
+	walks, long := slices.Concat(g.SingleWalks(), g.RandomWalks(nil)), g.Repetitions(mostRepeats)
+	for i, run := range s.run(execute.Never, g.Repetitions(fewRepeats)...) {
+		// Only an operation that is still going strong has a limit further on.
+		done := deeds(run)
+		if slices.ContainsFunc(done[len(done)/2:], func(d deed) bool { return d.conduct.outcome == history.OK && (d.conduct.changed || s.spec(d.Op).Decides) }) {
+			walks = append(walks, long[i])
+		} else {
+			walks = append(walks, run.Schedule.Scenario)
+		}
+	}
+	s.Walks = s.run(execute.Never, walks...)
 	var ops, trips int
 	for _, run := range s.Walks {
 		for _, detail := range run.Details {
@@ -47,6 +60,11 @@ func (s *surveyor) plainWalks() {
 		}
 	}
 	s.Trips = max(trips/max(ops, 1), 1)
+}
+
+func (s *surveyor) spec(op string) *workloads.OpSpec {
+	kind, _ := s.workload().Kind(op) // it is from a walk that ran
+	return &s.workload().Ops[kind]
 }
 
 // lifetimes lists the expiries that runs have set, the shortest first. No time has passed in them.
@@ -127,7 +145,7 @@ func (s *surveyor) timedWalks() {
 func (s *surveyor) judgeWalks() {
 	j := s.Judge()
 	var group errgroup.Group
-	group.SetLimit(min(execute.Workers, max(s.MostOps/(2*scenario.LongestBurst+1), 1)))
+	group.SetLimit(min(execute.Workers, max(s.MostOps/(2*mostRepeats+1), 1)))
 	for _, run := range s.Walks {
 		group.Go(func() error {
 			run.Result = j.Verdict(s.ctx, run)
@@ -156,7 +174,7 @@ func (s *surveyor) coverage() {
 				p.Untested = fmt.Sprintf("%s never succeeded, in %d tries: check its ok, its params and the setup", spec.Name, outcomes[history.Refused]+outcomes[history.Failed])
 			})
 		case outcomes[history.Refused] == 0 && spec.Decides:
-			s.JudgedBy = append(s.JudgedBy, fmt.Sprintf("Its %s was never refused, even %d times in a row, so no limit of it was reached.", spec.Name, scenario.LongestBurst))
+			s.JudgedBy = append(s.JudgedBy, fmt.Sprintf("Its %s was never refused, even %d times in a row, so no limit of it was reached.", spec.Name, mostRepeats))
 		}
 	}
 }

@@ -1,6 +1,6 @@
-# exit 1, under contention: the race shows only at the last of a hundred units.
+# exit 1, under contention: the race shows only at the last of thirty units.
 workload: custom
-setup: {command: [SET, $key, 100]}
+setup: {command: [SET, $key, 30]}
 ops:
   buy:
     steps:
