@@ -4,7 +4,7 @@ claims: [contention]
 setup: {command: [HSET, $key, a, 10, b, 10]}
 ops:
   move:
-    params: {from: [a], to: [b], amount: [6]}
+    params: {from: [a], to: [b], amount: [5]}
     steps:
       - {command: [SET, $key:lock, $owner, NX, PX, 5000], as: got}
       - {command: [HGET, $key, $from], as: have, when: got != nil}
