@@ -117,11 +117,12 @@ func newScope(w *workloads.Workload, remembered []string) *scope {
 
 // unknown is the error for a name that is not in scope. A placeholder is written with the prefix $.
 func (s *scope) unknown(kind, prefix, name string) error {
-	if s.observes {
+	switch {
+	case s.observes:
 		kind = "observed name"
-	} else if name == argName && s.workload.Serial {
+	case name == argName && s.workload.Serial:
 		return fmt.Errorf("$%s has no value here: name the operation's inputs under params, as in params: {amount: [1, 2]}", name)
-	} else if name == argName {
+	case name == argName:
 		return fmt.Errorf("$%s has no value here: no %s operation takes an argument; write the number itself, such as 1", name, s.workload.Name)
 	}
 	var known []string

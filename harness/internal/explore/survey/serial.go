@@ -132,7 +132,7 @@ func (s *surveyor) timedWalks() {
 	for _, life := range thinned(lifetimes(s.Walks), 4) {
 		outlasting, partial = append(outlasting, life+g.Early), append(partial, (life*3/5).Truncate(time.Millisecond))
 	}
-	if s.Traits.CallerClock || s.ServerClock {
+	if s.CallerClock || s.ServerClock {
 		outlasting = append(outlasting, g.Lease+g.Late, 32*24*time.Hour)
 		partial = append(partial, time.Millisecond, g.Late, time.Minute+g.Late)
 	}
