@@ -82,6 +82,8 @@ type Report struct {
 type comparison struct {
 	Report
 	before, after *results.Run
+	// contradictions are kept, since finding them means unpacking a histogram.
+	contradictions map[*results.Cell][]analysis.Contradiction
 }
 
 // Runs compares a new run with an old one. maxSlowdown is the loss of speed to
@@ -99,7 +101,7 @@ func Runs(before, after *results.Run, maxSlowdown float64) (*Report, error) {
 func newComparison(before, after *results.Run, maxSlowdown float64) *comparison {
 	return &comparison{
 		Report: Report{MaxSlowdown: maxSlowdown, Regressions: []Finding{}, Undecided: []string{}, Notes: []string{}, Cells: []Cell{}},
-		before: before, after: after,
+		before: before, after: after, contradictions: map[*results.Cell][]analysis.Contradiction{},
 	}
 }
 

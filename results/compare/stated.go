@@ -14,7 +14,8 @@ import (
 func (c *comparison) noteContradictions(which string, run *results.Run) {
 	for i := range run.Cells {
 		cell := &run.Cells[i]
-		for _, contradiction := range analysis.Contradictions(cell) {
+		c.contradictions[cell] = analysis.Contradictions(cell)
+		for _, contradiction := range c.contradictions[cell] {
 			c.undecided("The %s run contradicts itself in %s: %s.", which, place{cell.Subject, &cell.Setting}, contradiction)
 		}
 	}
@@ -23,7 +24,7 @@ func (c *comparison) noteContradictions(which string, run *results.Run) {
 // judgeStated takes a figure at its word where the repeats do not bear it out. They then cannot vouch for it, so only the margin applies.
 func (c *comparison) judgeStated(p pair, cell *Cell) {
 	contradicted := map[string]bool{}
-	for _, contradiction := range slices.Concat(analysis.Contradictions(p.before), analysis.Contradictions(p.after)) {
+	for _, contradiction := range slices.Concat(c.contradictions[p.before], c.contradictions[p.after]) {
 		contradicted[contradiction.Field] = true
 	}
 	for _, figure := range []struct {
