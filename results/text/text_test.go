@@ -240,11 +240,11 @@ func TestCaptionShowsALeaseThatMatters(t *testing.T) {
 	}
 }
 
-func TestRateCountsVisits(t *testing.T) {
+func TestRateCountsTurns(t *testing.T) {
 	run := reporttest.Run(reporttest.Rivals()[2:3], results.Setting{Clients: 1, Rate: 2000})
 	for i := range run.Cells[0].Repeats {
 		run.Cells[0].Repeats[i].VisitsPerSec = 700
 	}
 	run.Cells[0].Derive()
-	inOrder(t, terminal(t, run), "2,000 turns/s", "could not be held by lua (700 visits/s)")
+	inOrder(t, terminal(t, run), "2,000 turns/s", "could not be held by lua (700 turns/s)")
 }
