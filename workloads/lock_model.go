@@ -210,7 +210,7 @@ func (r *lockRules) explain(s lockState, op *history.Op) (harm, sentence string)
 	case op.Kind == LockAcquire && !refused:
 		return twoHolders, fmt.Sprintf("%s acquired the lock while client %d's lease was live: two holders", who, s.holder)
 	case op.Kind == LockAcquire && s.depth == 0:
-		return stuck, who + " was refused a lock that nobody knows they hold: it is stuck until a lease ends"
+		return turnedAway, who + " was refused a lock that nobody knows they hold"
 	case op.Kind == LockAcquire && s.mayBeLive(op):
 		return turnedAway, who + " was refused a lock that it holds itself"
 	case op.Kind == LockAcquire:

@@ -8,6 +8,14 @@ require (
 )
 
 require (
+	github.com/expr-lang/expr v1.18.1 // indirect
+	github.com/goccy/go-yaml v1.19.2 // indirect
+	github.com/samber/lo v1.53.0 // indirect
+	github.com/yuin/gopher-lua v1.1.2 // indirect
+	gonum.org/v1/gonum v0.16.0 // indirect
+)
+
+require (
 	al.essio.dev/pkg/shellescape v1.6.1 // indirect
 	github.com/HdrHistogram/hdrhistogram-go v1.4.0 // indirect
 	github.com/aclements/go-moremath v0.0.0-20210112150236-f10218a38794 // indirect

@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/atombench/atombench/checker"
-	"github.com/atombench/atombench/harness/internal/clock"
 	"github.com/atombench/atombench/harness/internal/explore/execute"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/results"
@@ -59,67 +57,6 @@ func (s *surveyor) numberRange() {
 			s.caveat(results.CaveatRange, "Its numbers are exact only below %s. To go higher, leave sums to the server, and pass them on as text.", magnitude.words)
 			return
 		}
-	}
-}
-
-// leaks keeps a little traffic going, and looks for a key that only grows or that stays when the traffic ends.
-func (s *surveyor) leaks() {
-	const rounds = 40
-	g := s.Generator()
-	base, transient := g.Base(), !s.workload().Has(history.Retention)
-	pause := workloads.Action{Wait: time.Millisecond}
-	if transient && !s.Real() {
-		pause.Wait = (base.Period / 2).Truncate(time.Millisecond)
-	}
-	turn := g.Natural(base)
-	actions := slices.Clone(turn)
-	for round := range rounds {
-		for _, a := range turn {
-			a.Client = 2 + round
-			actions = append(actions, a)
-		}
-		actions = append(actions, pause)
-	}
-	// The last client never finishes, as if it had gone away.
-	run := s.run(execute.AfterWaits, g.Restrict(walkOf(base, actions, g.Fill(base, 1, 1), []workloads.Action{{Wait: time.Millisecond}})))[0]
-	var states []execute.State
-	for _, event := range run.Events {
-		if event.State != nil {
-			states = append(states, event.State)
-		}
-	}
-	if len(states) < rounds {
-		return
-	}
-	halfway, end := states[rounds/2], run.FinalState()
-	// An expiry this far beyond the period is as good as none.
-	farOff := run.Start.Add(run.Passed + max(500*min(base.Period, 24*time.Hour), 30*24*time.Hour)).UnixMilli()
-	lasting := func(state execute.State) execute.State {
-		return slices.DeleteFunc(slices.Clone(state), func(e execute.Entry) bool {
-			return e.Deadline != clock.NoExpiry && (e.Deadline < farOff || !transient)
-		})
-	}
-	for _, entry := range end {
-		// A real period is too long to wait for, so there a key may rightly grow throughout.
-		if before, _ := halfway.Find(entry.Key); entry.Size >= before.Size+rounds/4 && !entry.ByFields && (!transient || !s.Real()) {
-			s.caveat(results.CaveatLeak, "%s grew with the traffic, and nothing was seen to trim it.", run.Mark(entry.Key))
-			return
-		}
-	}
-	// Fencing tokens must outlive the lock, so their counter rightly stays.
-	rightlyStay := 0
-	if s.workload().Holds() && slices.ContainsFunc(run.Ops, func(op history.Op) bool { return op.HasValue }) {
-		rightlyStay = 1
-	}
-	switch left := lasting(end); {
-	case len(left) >= len(lasting(halfway))+rounds/4:
-		s.caveat(results.CaveatLeak, "Its operations leave more and more keys that do not expire, such as %s.", run.Mark(left[len(left)-1].Key))
-	case !transient || len(left) <= rightlyStay:
-	case left[0].Deadline == clock.NoExpiry:
-		s.caveat(results.CaveatLeak, "%s has no expiry, so it stays on the server after its last use.", run.Mark(left[0].Key))
-	default:
-		kept := time.UnixMilli(left[0].Deadline).Sub(run.Start.Add(run.Passed)).Round(time.Hour)
-		s.caveat(results.CaveatLeak, "%s is kept for %s after its last use: is its expiry in the wrong unit?", run.Mark(left[0].Key), workloads.Brief(kept))
 	}
 }
 
