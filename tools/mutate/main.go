@@ -11,6 +11,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -28,27 +29,35 @@ import (
 	"github.com/atombench/atombench/workloads"
 )
 
-// survivors has a line for each mutant that is rightly not caught: its name, two spaces, # and the reason.
+// survivors names the mutants that are rightly not caught, each below a comment with the reason.
 //
 //go:embed survivors.txt
 var survivors string
 
 func main() {
 	every := flag.Int("every", 1, "try only one mutant in so many")
-	only := flag.String("only", "", "try only the mutants whose names hold this text")
+	only := flag.String("only", "", "try only the mutants whose names match this regular expression")
 	examples := flag.String("examples", "examples/recipes", "the folder of sound recipes")
 	flag.Parse()
 	log.SetFlags(0)
 
+	chosen, err := regexp.Compile(*only)
+	if err != nil {
+		log.Fatal(err)
+	}
 	all, err := allMutants(*examples)
 	if err != nil {
 		log.Fatal(err)
 	}
-	reasons := readReasons()
-	var problems []string
-	for name := range reasons {
+	failed := false
+	fail := func(problem, name string) {
+		fmt.Println(problem + ": " + name)
+		failed = true
+	}
+	sound := listedSurvivors()
+	for _, name := range sound {
 		if !slices.ContainsFunc(all, func(m mutant) bool { return m.name == name }) {
-			problems = append(problems, "listed, but no mutant: "+name)
+			fail("listed, but no mutant", name)
 		}
 	}
 	var (
@@ -58,40 +67,38 @@ func main() {
 	)
 	group.SetLimit(runtime.NumCPU())
 	for i, m := range all {
-		if i%*every != 0 || !strings.Contains(m.name, *only) {
+		if i%*every != 0 || !chosen.MatchString(m.name) {
 			continue
 		}
 		group.Go(func() error {
-			fate := try(m.strategy)
+			listed := slices.Contains(sound, m.name)
+			fate := try(m.strategy, listed)
 			mutex.Lock()
 			defer mutex.Unlock()
 			fates[fate]++
-			switch _, listed := reasons[m.name]; {
+			switch {
 			case fate == survived && !listed:
-				problems = append(problems, "survived: "+m.name)
+				fail(survived, m.name)
 			case fate != survived && fate != skipped && listed:
-				problems = append(problems, "listed as sound, but met "+fate+": "+m.name)
+				fail("listed as sound, but met "+fate, m.name)
 			}
 			return nil
 		})
 	}
 	_ = group.Wait() // none fails
 	fmt.Println(fates)
-	slices.Sort(problems)
-	if len(problems) > 0 {
-		fmt.Println(strings.Join(problems, "\n"))
+	if failed {
 		os.Exit(1)
 	}
 }
 
-func readReasons() map[string]string {
-	reasons := map[string]string{}
+func listedSurvivors() (names []string) {
 	for line := range strings.Lines(survivors) {
-		if name, reason, found := strings.Cut(line, "  # "); found {
-			reasons[name] = reason
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "#") {
+			names = append(names, line)
 		}
 	}
-	return reasons
+	return names
 }
 
 // allMutants changes each line of a workload's scripts once, in the first strategy that has it.
@@ -135,12 +142,22 @@ const (
 	skipped  = "skipped"
 )
 
-// try explores a mutant as a user's strategy is, under its claims. Most fail at once, so contention goes first.
-func try(s strategies.Strategy) (fate string) {
+// try explores a mutant as a user's strategy is, under its claims. Most fail at once, so the cheapest
+// search goes first, and one that is listed as sound is spared the deepest.
+func try(s strategies.Strategy, listed bool) (fate string) {
+	type search struct {
+		hazards []history.Hazard
+		depth   int
+	}
+	searches := []search{{hazards: []history.Hazard{history.Contention}, depth: 1}, {hazards: s.Claims, depth: 1}}
+	if !listed && os.Getenv("QUICK") == "" {
+		searches = append(searches, search{hazards: s.Claims, depth: harnesstest.Config().Explore.Depth})
+	}
 	var run *results.Run
-	for _, hazards := range [][]history.Hazard{{history.Contention}, s.Claims} {
+	for _, next := range searches {
 		config := harnesstest.Config(s)
-		config.Load, config.Explore.Hazards = nil, hazards
+		config.Load = nil
+		config.Explore.Hazards, config.Explore.Depth = next.hazards, next.depth
 		var err error
 		if run, err = harness.Run(context.Background(), config); err != nil {
 			return "an error"
