@@ -106,6 +106,8 @@ func explainCounter(value int64, op *history.Op, heading int64) (harm, sentence 
 		return wrongReply, fmt.Sprintf("%s, but the adds before it come to %d", saw, value)
 	case value >= exactInLua || op.Value >= exactInLua:
 		return wrongReply, fmt.Sprintf("%s with the counter at %d: the reply is not the stored value", saw, value)
+	case behind && op.Kind == CounterAdd:
+		return lostUpdate, fmt.Sprintf("%s, but with the counter at %d that makes %d: an update was lost", saw, value, value+op.Arg)
 	case behind:
 		return lostUpdate, fmt.Sprintf("%s, but the counter had already reached %d: an update was lost", saw, value)
 	}

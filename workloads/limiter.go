@@ -60,7 +60,7 @@ func auditRoom(rules history.Rules, admitted []*history.Op, ops []history.Op, pa
 			called := sort.Search(len(admitted), func(i int) bool { return admitted[i].Call > op.Return })
 			finding = &checker.Finding{
 				Harm: turnedAway, Evidence: append(slices.Clone(admitted[max(called-3, 0):called]), op), Damage: []checker.Damage{{What: "hits turned away"}},
-				Sentence: fmt.Sprintf("client %d was turned away with at most %d of %d admitted in the window", op.Client, max(called-over, 0), rules.Limit),
+				Sentence: fmt.Sprintf("client %d was turned away when the window had used only %d of its %d", op.Client, max(called-over, 0), rules.Limit),
 			}
 		}
 		finding.Damage[0].Count++

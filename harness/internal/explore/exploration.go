@@ -211,9 +211,7 @@ func (h *hunt) work(i int) int {
 		return 0 // Whoever wrote it wants all of it.
 	}
 	if h.works[i] == 0 {
-		// A limit of the strategy's own can make a scenario long, and must not crowd out all but a few.
-		const longest = 150
-		h.works[i] = min(h.scenario(i).Size(), longest) * h.found.Trips
+		h.works[i] = scenario.Work(h.scenario(i)) * h.found.Trips
 	}
 	return h.works[i]
 }

@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -123,26 +122,6 @@ func New(pool *Pool, candidate *client.Candidate, commands int) (Executor, error
 func (e *Executor) Reload() (err error) {
 	e.scripts, err = e.load(e.pool.Site.Server)
 	return err
-}
-
-// Weigh sets MostOps by what a short scenario adds to the server's memory.
-func (e *Executor) Weigh(ctx context.Context, short workloads.Scenario) error {
-	// The first runs also open connections, and a server's other clients add noise.
-	const tries, leastBytes = 3, 256
-	var added []int64
-	for range tries {
-		before, _ := e.pool.Site.Measure()
-		var after int64
-		runs, err := e.RunAll(ctx, []schedule.Schedule{{Scenario: short}}, func(*Run) { after, _ = e.pool.Site.Measure() })
-		if err != nil || runs[0].Fault != nil {
-			return err
-		}
-		added = append(added, (after-before)/int64(max(short.Size(), 1)))
-	}
-	slices.Sort(added)
-	_, budget := e.pool.Site.Measure()
-	e.MostOps = int(budget / max(added[tries/2], leastBytes))
-	return nil
 }
 
 func (e Executor) load(target *server.Server) (*clock.Scripts, error) {

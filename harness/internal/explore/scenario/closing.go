@@ -93,6 +93,7 @@ func (g *Generator) Closed(s workloads.Scenario, hazard history.Hazard) workload
 		// A crashed operation excuses one period of refusals, so these span more than one.
 		s.After = slices.Concat(s.After, probe, g.unwind(s), after(wait(part(s.Period))), after(wait(part(s.Period))), after(wait(g.Late+s.Period)))
 	}
+	s.After = g.abridge(slices.Concat(s.Before, s.Race), s.After, 1)
 	return g.Restrict(s)
 }
 

@@ -28,6 +28,10 @@ type Generator struct {
 	Horizon time.Duration
 	// Depth multiplies the number of those that are drawn at random.
 	Depth int
+	// MostAmount, if set, bounds amounts and counts.
+	MostAmount int64
+	// SplitReads is set if a read takes several round trips.
+	SplitReads bool
 	// Learned is set for a workload with no model, and takes the place of what would be generated.
 	Learned *Learned
 
@@ -210,6 +214,17 @@ func (g *Generator) Natural(s workloads.Scenario) (actions []action) {
 	return actions
 }
 
+// Repeated does the same many times over, with room for all of them.
+func (g *Generator) Repeated() workloads.Scenario {
+	const rounds = 40
+	s := g.Base()
+	if g.limited() && g.Own.Limit == 0 {
+		s.Limit = rounds
+	}
+	s.Before = slices.Repeat(g.Natural(s), rounds)
+	return g.Restrict(s)
+}
+
 func wait(d time.Duration) action { return action{Wait: d} }
 
 // Restrict makes a scenario one that the strategy can be held to. It drops the actions
@@ -242,6 +257,9 @@ func (g *Generator) Restrict(s workloads.Scenario) workloads.Scenario {
 		}
 		if spec.Arg.IsStep() && g.Variants.Has(workloads.StepsOfOne) {
 			next.Arg = 1
+		}
+		if g.MostAmount > 0 && (spec.Arg == workloads.Amount || spec.Arg == workloads.Count) {
+			next.Arg = min(max(next.Arg, -g.MostAmount), g.MostAmount)
 		}
 		for _, allows := range rules {
 			if certain, uncertain := context(); !allows(certain, next) || !allows(slices.Concat(certain, uncertain), next) {

@@ -51,7 +51,28 @@ func (g *Generator) Races() (races []workloads.Scenario) {
 			}
 		}
 	}
+	for _, state := range states {
+		if g.SplitReads && state.Size() <= 1 {
+			g.readsAcross(state, add)
+		}
+	}
 	return races
+}
+
+// readsAcross races a read against two writes in turn. It may see the second and miss the first, which no moment shows.
+func (g *Generator) readsAcross(state workloads.Scenario, add func(workloads.Scenario, ...[]action)) {
+	reads := func(turn []action) bool { return g.spec(turn[0].Op).Reads }
+	writes := slices.DeleteFunc(g.turns(state, 2), reads)
+	for _, read := range g.turns(state, 1) {
+		if !reads(read) {
+			continue
+		}
+		for _, first := range writes {
+			for _, second := range writes {
+				add(state, read, first, second)
+			}
+		}
+	}
 }
 
 // turns lists what one client may do in a race.

@@ -26,8 +26,9 @@ func (g *Generator) Walks(timed bool) []workloads.Scenario {
 			if !more {
 				return
 			}
+			walk.Before = g.abridge(nil, walk.Before, 3)
 			walk = g.Restrict(walk)
-			spent += walk.Size() + 1
+			spent += Work(walk) + 1
 			if walk.Size() > 0 {
 				walks = append(walks, walk)
 			}
@@ -44,7 +45,9 @@ func (g *Generator) Walks(timed bool) []workloads.Scenario {
 	add(systematicOps, from(g.lapses(timed)))
 	add(2*systematicOps, from(short))
 	add(systematicOps/2, from(g.finish(long[:min(len(long), longest*g.Depth)], timed)))
-	add(2*systematicOps, from(g.bursts(timed)))
+	for _, burst := range g.bursts(timed) {
+		walks = append(walks, g.Restrict(burst))
+	}
 	add(randomOps, func(int) (workloads.Scenario, bool) { return g.randomWalk(random, timed), true })
 	return walks
 }
@@ -190,7 +193,7 @@ func (g *Generator) lapses(timed bool) (walks []workloads.Scenario) {
 func (g *Generator) bursts(timed bool) (walks []workloads.Scenario) {
 	s := g.Base()
 	if g.limited() && g.Own.Limit == 0 {
-		s.Limit = many
+		s.Limit = many * int64(min(g.Depth, 4))
 		if g.Workload.Holds() {
 			s.Limit = manyHolders
 		}
@@ -209,7 +212,12 @@ func (g *Generator) bursts(timed bool) (walks []workloads.Scenario) {
 	burst.Times = many + 2
 	if g.limited() {
 		half := g.Fill(s, filler, s.Limit/2)
-		walks = append(walks, then(s, g.Probe(s)...))
+		if g.Workload.Holds() {
+			walks = append(walks, then(s, g.Probe(s)...))
+		} else {
+			// Refusals may be counted too, in a number that wraps round.
+			walks = append(walks, then(s, slices.Concat(g.Probe(s), []action{burst})...))
+		}
 		if timed {
 			rest := g.Fill(s, filler+int(s.Limit), s.Limit)
 			walks = append(walks, then(s, slices.Concat(half, []action{wait(part(s.Period))}, rest, []action{wait(part(s.Period))}, g.Probe(s))...))

@@ -41,15 +41,10 @@ func (s *surveyor) numberRange() {
 		highest = 1<<53 - 1 // which is all that JSON carries to most languages
 	}
 	exactAt := func(value int64) bool {
-		actions := g.Natural(g.Base())
-		for i, a := range actions {
-			if kind, _ := s.workload().Kind(a.Op); slices.Contains([]workloads.ArgKind{workloads.Amount, workloads.Count}, s.workload().Ops[kind].Arg) {
-				actions[i].Arg = min(value+8, highest) // so that counting down stays above it too
-			}
-		}
+		actions, _ := s.withAmounts(g.Natural(g.Base()), min(value+8, highest)) // so that counting down stays above it too
 		return s.passes(s.run(execute.Never, g.Restrict(walkOf(g.Base(), actions, g.Probe(g.Base()), g.Probe(g.Base()))))[0])
 	}
-	if !exactAt(1000) {
+	if s.mostAmount > 0 || !exactAt(1000) {
 		return
 	}
 	for _, magnitude := range magnitudes {

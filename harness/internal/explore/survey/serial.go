@@ -25,7 +25,7 @@ func (s *surveyor) serialStages() []func() {
 // freshState refuses an invariant that does not hold before any operation.
 func (s *surveyor) freshState() {
 	g := s.Generator()
-	s.err = s.Weigh(s.ctx, g.SingleWalks()[0])
+	s.err = s.Weigh(s.ctx, g.SingleWalks()[0], workloads.Scenario{})
 	run := s.run(execute.Never, g.Watched())[0]
 	s.Fault = run.Fault
 	for i := range run.Ops {

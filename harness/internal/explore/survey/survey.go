@@ -44,6 +44,10 @@ type Findings struct {
 	// MostWalks, if set, thins the walks of a strategy whose steps are slow.
 	MostWalks int
 
+	// mostAmount and splitReads are for the generator.
+	mostAmount int64
+	splitReads bool
+
 	memory *judge.Memory
 	// reference and learned are set for a workload with no model.
 	reference *judge.Reference
@@ -56,6 +60,7 @@ func (f *Findings) Generator() *scenario.Generator {
 	return &scenario.Generator{
 		Workload: c.Workload, Params: f.Params(), Own: c.Own, Implements: c.Implements,
 		WholeSeconds: c.Strategy.Seconds, OnePeriod: f.Real(), Start: clock.Epoch, Horizon: f.Horizon(), Depth: f.Depth, Learned: f.learned,
+		MostAmount: f.mostAmount, SplitReads: f.splitReads,
 	}
 }
 
@@ -83,7 +88,7 @@ type surveyor struct {
 // Survey goes on from what a strategy has declared. With termsOnly it stops short of the walks, which take most of its time.
 func Survey(ctx context.Context, declared *Findings, termsOnly bool) (*Findings, error) {
 	s := &surveyor{Findings: new(*declared), ctx: ctx}
-	stages := []func(){s.firstLook, s.regularity, s.steps, s.terms, s.shownVariants, s.retention}
+	stages := []func(){s.firstLook, s.regularity, s.steps, s.amounts, s.terms, s.shownVariants, s.retention}
 	if !termsOnly {
 		stages = append(stages, s.walk, s.caveats)
 	}
@@ -115,10 +120,7 @@ func (s *surveyor) adopt(variant history.Variant) {
 func (s *surveyor) run(observe execute.Observation, scenarios ...workloads.Scenario) []*execute.Run {
 	schedules := make([]schedule.Schedule, len(scenarios))
 	for i := range scenarios {
-		// One that the server has no room for shows nothing.
-		if scenarios[i].Size() <= s.MostOps {
-			schedules[i].Scenario = scenarios[i]
-		}
+		schedules[i].Scenario = scenarios[i]
 	}
 	runs := make([]*execute.Run, len(scenarios))
 	if s.err == nil && s.Fault == nil {
@@ -155,13 +157,14 @@ func (s *surveyor) passes(run *execute.Run) bool {
 func (s *surveyor) firstLook() {
 	g := s.Generator()
 	plainest := walkOf(g.Base(), g.Natural(g.Base()))
-	s.err = s.Weigh(s.ctx, plainest)
+	s.err = s.Weigh(s.ctx, plainest, g.Repeated())
 	run := s.run(execute.EveryStep, plainest)[0]
 	if run.Fault != nil {
 		s.Fault = run.Fault
 	}
 	// Each operation has an event at its call and one at its return, besides those of its commands.
 	s.Trips = max((run.Length+len(run.Ops)/2)/max(len(run.Ops), 1)-2, 1)
+	s.splitReads = s.readsInSteps(run)
 	var expiring []string
 	for _, entry := range afterFirstOperation(run) {
 		if entry.Deadline != clock.NoExpiry && !entry.ByFields {
@@ -169,6 +172,23 @@ func (s *surveyor) firstLook() {
 		}
 	}
 	s.change(func(p *client.Profile) { p.ExpiringKeys = expiring })
+}
+
+// readsInSteps reports whether an operation that only reads took more than one round trip.
+func (s *surveyor) readsInSteps(run *execute.Run) bool {
+	trips := 0
+	for _, event := range run.Events {
+		switch event.Kind {
+		case results.Sent:
+			trips++
+		case results.Returned:
+			if trips > 1 && s.workload().Ops[event.Op.Kind].Reads {
+				return true
+			}
+			trips = 0
+		}
+	}
+	return false
 }
 
 func afterFirstOperation(run *execute.Run) (state execute.State) {

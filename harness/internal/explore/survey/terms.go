@@ -65,6 +65,33 @@ func (s *surveyor) steps() {
 	}
 }
 
+// amounts keeps the numbers small for code that takes a step or stores an entry for each unit, as a list of tokens does.
+func (s *surveyor) amounts() {
+	const large, small = 6000, 1000
+	g := s.Generator()
+	actions, counted := s.withAmounts(g.Natural(g.Base()), large)
+	if !counted {
+		return
+	}
+	run := s.run(execute.AfterWaits, g.Restrict(walkOf(g.Base(), actions, []workloads.Action{{Wait: time.Millisecond}})))[0]
+	stored := slices.ContainsFunc(run.FinalState(), func(e execute.Entry) bool { return e.Size >= large })
+	if stored || clock.Loops(s.Fault) {
+		s.Fault, s.mostAmount = nil, small
+		s.JudgedBy = append(s.JudgedBy, fmt.Sprintf("Its work grows with the amount, so it is given at most %d.", small))
+	}
+}
+
+// withAmounts sets each amount or count, and reports whether there was any.
+func (s *surveyor) withAmounts(actions []workloads.Action, value int64) (_ []workloads.Action, counted bool) {
+	for i, a := range actions {
+		kind, _ := s.workload().Kind(a.Op)
+		if arg := s.workload().Ops[kind].Arg; arg == workloads.Amount || arg == workloads.Count {
+			actions[i].Arg, counted = value, true
+		}
+	}
+	return actions, counted
+}
+
 // terms measures the limit and the period, where the strategy is not given them.
 func (s *surveyor) terms() {
 	w, declared := s.workload(), s.Candidate.Own

@@ -26,7 +26,7 @@ type Cause struct {
 func (s *Story) Diagnose() Cause {
 	culprit := s.culprit()
 	cause := Cause{Harmful: -1, OneAtATime: s.oneAtATime()}
-	for _, explain := range []func(culprit step) (step, string){s.byFailover, s.byCrash, s.byRepeat, s.byClock, s.byHalfDone, s.byStaleView, s.byLastChange, s.byState} {
+	for _, explain := range []func(culprit step) (step, string){s.byFailover, s.byCrash, s.byRepeat, s.byClock, s.byHalfDone, s.byStaleView, s.byLastChange, s.bySuspect, s.byState} {
 		if at, text := explain(culprit); text != "" {
 			cause.Harmful, cause.Text = at.index, text
 			break
@@ -199,7 +199,7 @@ func (s *Story) byHalfDone(culprit step) (step, string) {
 		}
 		if _, rest := split(s.sent(other.call), sent[0].index); len(rest) > 0 {
 			return other, fmt.Sprintf("Client %d's %s %s, and its %s was not yet finished. Client %d's %s came before its %s, and took that half-done state for real: %s.",
-				other.Client, s.name(other), s.did(other), s.operation(other), culprit.Client, s.name(sent[0]), s.name(rest[0]), s.outcome(culprit))
+				other.Client, s.name(other), s.did(other), s.operation(other), culprit.Client, s.operation(culprit), s.name(rest[0]), s.outcome(culprit))
 		}
 	}
 	return step{}, ""
@@ -295,6 +295,33 @@ func (s *Story) writes(at step) bool {
 	tookEffect := at.Reply != nil && at.Reply != int64(0)
 	return len(at.changes) > 0 || tookEffect && !spec.ReadOnly && spec.Runs == command.NoCode && !at.Commands[0].Is("WATCH") && !at.Commands[0].Is("MULTI") ||
 		tookEffect && at.Commands[len(at.Commands)-1].Is("EXEC")
+}
+
+// bySuspect fits a run in which an earlier operation said yes and wrote nothing, or is one that a strategy
+// need not have. A schedule is shrunk before it is shown, so the harm does not happen without that one.
+func (s *Story) bySuspect(culprit step) (step, string) {
+	last := s.sent(culprit.call)
+	if len(last) == 0 || s.candidate.Workload.Serial {
+		return step{}, ""
+	}
+	for _, end := range slices.Backward(s.steps[:last[0].index]) {
+		if end.Kind != results.Returned || end.Op.Outcome != history.OK {
+			continue
+		}
+		spec, sent := s.candidate.Workload.Ops[end.Op.Kind], writing(s.sent(end.call))
+		if spec.Reads || spec.Sweeps || len(sent) == 0 || !spec.Optional && s.writes(sent[0]) {
+			continue
+		}
+		suspect := sent[len(sent)-1]
+		lead := "Later,"
+		if passed := last[0].At - suspect.At; passed >= execute.Lateness/2 {
+			lead = "After " + about(passed) + ","
+		}
+		return suspect, fmt.Sprintf("Client %d's %s succeeded: it found %s, and its %s %s. %s client %d found %s, and got %s.",
+			end.Client, s.operation(end), s.wordState(suspect, suspect.before), s.name(suspect), s.did(suspect),
+			lead, culprit.Client, s.wordState(last[0], last[0].before), s.outcome(culprit))
+	}
+	return step{}, ""
 }
 
 // byState fits any run: it says what the rejected operation found, and how that came about.
