@@ -17,17 +17,17 @@ import (
 // unless the lock survives contention, crash and expiry.
 func TestMutex(t *testing.T) {
 	run := harnesstest.Check(t, Strategy("redsync"))
-	expectBrokenBy(t, run, history.LostReply)
+	expectBrokenBy(t, run, history.LostReply, history.Resend)
 }
 
 func TestSetNXOnExtendRenewsALeaseThatHasEnded(t *testing.T) {
 	config := harnesstest.Config(Strategy("set-nx-on-extend", redsync.WithSetNXOnExtend()))
-	config.Load = nil
+	config.Load, config.Explore.Depth = nil, 1
 	run, err := harness.Run(t.Context(), config)
 	if err != nil {
 		t.Fatal(err)
 	}
-	expectBrokenBy(t, run, history.Expiry, history.LostReply)
+	expectBrokenBy(t, run, history.Expiry, history.LostReply, history.Resend)
 }
 
 func expectBrokenBy(t *testing.T, run *results.Run, want ...history.Hazard) {

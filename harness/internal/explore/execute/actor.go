@@ -58,7 +58,9 @@ type operation struct {
 	asleep bool
 	// calls counts its round trips and sleeps, and sent the commands that the server has taken on.
 	calls, sent int
-	readClock   bool
+	// site is that of its last command.
+	site      schedule.Site
+	readClock bool
 	// stalled is set once time has passed during it, and repeating once it has lost a reply.
 	stalled, repeating bool
 	// input is what it was given, and clocks and serverClocks what it has read: see Detail.

@@ -7,6 +7,7 @@ import (
 	"github.com/gomodule/redigo/redis"
 
 	"github.com/atombench/atombench/harness/internal/clock"
+	"github.com/atombench/atombench/harness/internal/explore/schedule"
 	"github.com/atombench/atombench/harness/internal/hazard"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/command"
@@ -134,6 +135,7 @@ func (f *flush) sendNext() error {
 	if _, rejected := sent.Reply.(redis.Error); !rejected {
 		a.sent += len(next)
 	}
+	a.site = schedule.Site{Op: a.op.Kind, Command: next[len(next)-1].Name, Sent: a.sent, Empty: sent.Reply == nil || sent.Reply == int64(0)}
 	for i := 0; i < len(next) && a.session.Observe != Never; i++ {
 		// The client may use the same arguments again.
 		sent.Commands = append(sent.Commands, wire.Command{Name: next[i].Name, Args: slices.Clone(next[i].Args)})

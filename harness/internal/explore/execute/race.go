@@ -143,6 +143,7 @@ func (s *session) apply(point *schedule.Point) *actor {
 		point.Taken.Hazard, point.Taken.By, struck, s.Diverged = "", 0, hazard.Named(""), true
 	}
 	a.send(struck, move)
+	point.Site = a.site
 	if move.Hazard == "" {
 		point.Strikes = append(point.Strikes, s.strikes(a, place, stalled)...)
 	}

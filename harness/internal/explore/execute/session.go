@@ -164,7 +164,7 @@ func (s *session) pass(d time.Duration, clientID int, hazard history.Hazard) {
 // inTurn does the actions one after another. first is the index of the first among all the scenario's.
 func (s *session) inTurn(actions []workloads.Action, first int) {
 	for i, action := range actions {
-		if action.Wait > 0 {
+		if action.Op == "" {
 			// A stall in the race may have used up the time that was left.
 			s.pass(min(action.Wait, s.timeLeft()), 0, "")
 			continue

@@ -65,6 +65,17 @@ type Point struct {
 	Preempts bool
 	// Strikes are the ways in which a hazard could have joined the move, and Stalls the time that could have passed before it.
 	Strikes, Stalls []Move
+	Site
+}
+
+// Site tells apart the places in a strategy's code, as far as they can be seen from outside.
+type Site struct {
+	Op history.Kind
+	// Command is the name of the one that was sent, and Sent how many the operation had sent by then.
+	Command string
+	Sent    int
+	// Empty is set if the reply was nil or 0, as from a transaction that was aborted.
+	Empty bool
 }
 
 // Moves lists the moves that were taken at the points.

@@ -67,6 +67,18 @@ type departure struct {
 	scenario int
 }
 
+// site is the command that the departure strikes, or else the one after which it interrupts.
+func (d departure) site() schedule.Site {
+	switch {
+	case d.from == nil:
+	case d.cost.Strikes > d.from.Strikes:
+		return d.from.Points[d.at].Site
+	case d.at > 0:
+		return d.from.Points[d.at-1].Site
+	}
+	return schedule.Site{}
+}
+
 // New starts a search with nothing to run.
 func New(bounds Bounds) *Search {
 	return &Search{Bounds: bounds, random: rand.New(rand.NewPCG(1, 1))}
@@ -164,11 +176,16 @@ func (s *Search) Next() []Node {
 	return nil
 }
 
-// mostWeight is the highest Weight.
-const mostWeight = 4
+const (
+	// mostWeight is the highest Weight.
+	mostWeight = 4
+	// leastAtSite is how many schedules at each site come ahead of their turn.
+	leastAtSite = 4
+)
 
 // afford takes all that is waiting if the allowance covers it, and otherwise a seeded
-// sample that is spread over the scenarios, so that a large one cannot crowd out a small one.
+// sample that is spread over the scenarios, so that a large one cannot crowd out a small one,
+// and over the sites, so that a path through the code that is seldom taken is tried too.
 func (s *Search) afford(waiting []departure) []departure {
 	left, needed := s.Allowance(s.level)-s.spent, 0
 	for _, d := range waiting {
@@ -181,11 +198,15 @@ func (s *Search) afford(waiting []departure) []departure {
 	s.Sampled = true
 	s.random.Shuffle(len(waiting), func(i, j int) { waiting[i], waiting[j] = waiting[j], waiting[i] })
 	var turns [][]departure
-	taken := map[int]int{}
+	taken, atSite := map[int]int{}, map[schedule.Site]int{}
 	for _, d := range waiting {
 		// Each scenario's next schedule comes due after a span that is shorter the more it weighs.
 		taken[d.scenario]++
 		turn := taken[d.scenario] * mostWeight / s.Weight(d.scenario)
+		if site := d.site(); atSite[site] < leastAtSite {
+			turn = min(turn, atSite[site])
+			atSite[site]++
+		}
 		for len(turns) <= turn {
 			turns = append(turns, nil)
 		}
