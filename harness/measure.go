@@ -108,14 +108,14 @@ func (s *session) compete(ctx context.Context, generators []*load.Generator, gro
 	return nil
 }
 
-// calibration is plain INCRBY, which tells how fast the machine is.
+// calibration is the rival that tells how fast the machine is.
 func calibration(stage *load.Stage, like load.Amount, setting results.Setting) (*rival, error) {
-	counter, err := workloads.Find("counter")
+	plainest := strategies.Baseline()
+	w, err := workloads.Find(plainest.Workload)
 	if err != nil {
 		return nil, err
 	}
-	all := strategies.For(counter.Name)
-	baseline, err := client.Enter(counter, all[slices.IndexFunc(all, func(s strategies.Strategy) bool { return s.Name == "native" })])
+	baseline, err := client.Enter(w, plainest)
 	if err != nil {
 		return nil, err
 	}

@@ -114,3 +114,9 @@ func fencedAdd() method {
 	return underLock(take, work,
 		"EVALSHA fenced_read.lua 2 key key:fence token\nEVALSHA fenced_write.lua 2 key key:fence token old+n", read, write)
 }
+
+// Baseline is plain INCRBY, the least that an operation can cost.
+func Baseline() Strategy {
+	all := For("counter")
+	return all[slices.IndexFunc(all, func(s Strategy) bool { return s.Name == "native" })]
+}

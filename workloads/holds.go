@@ -51,10 +51,10 @@ func (w *Workload) Overruns(h *history.History) (count Overrun) {
 	return count
 }
 
-// Outlived reports whether a client may have gone on past the end of a lease:
+// MayOutlive reports whether a client may have gone on past the end of a lease:
 // during a hold, or within one operation of a strategy that locks internally.
 // The operations of each key must be in order of call.
-func (w *Workload) Outlived(h *history.History, lease time.Duration) bool {
+func (w *Workload) MayOutlive(h *history.History, lease time.Duration) bool {
 	if w.Period() != history.Lease {
 		return false
 	}

@@ -190,7 +190,7 @@ func (c *Cell) check(ctx context.Context, r *round, h *history.History) error {
 		charged := history.Hazard("")
 		// A hazard that the strategy does not claim to survive is explanation enough.
 		suspect := c.cell.Hazard == history.Contention || slices.Contains(c.candidate.Strategy.Claims, c.cell.Hazard)
-		if suspect && c.cell.Hazard != history.Expiry && w.Outlived(h, r.terms.Lease) {
+		if suspect && c.cell.Hazard != history.Expiry && w.MayOutlive(h, r.terms.Lease) {
 			charged = history.Expiry
 		}
 		// A round in which no lease ran out outweighs any in which one did.
