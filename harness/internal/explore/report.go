@@ -24,8 +24,12 @@ func (e *exploration) report(ctx context.Context, run *execute.Run, verdict *res
 	if run.Length == 0 || clock.Loops(run.Fault) {
 		return nil
 	}
-	if run, err = e.observed(ctx, run); err != nil || len(run.Events) == 0 {
+	if run, err = e.observed(ctx, run); err != nil {
 		return err
+	}
+	if len(run.Events) == 0 {
+		verdict.Explanation += ". The same schedule ended otherwise when it was run again, so the code or the server leaves something to chance"
+		return nil
 	}
 	story := transcript.New(e.found.Candidate, run, server.Namespace(e.Site.RunID))
 	cause := transcript.Cause{Harmful: -1}

@@ -210,7 +210,7 @@ func (e Executor) RunAll(ctx context.Context, schedules []schedule.Schedule, fin
 	if err := e.pool.Site.Headroom(); err != nil {
 		return nil, err
 	}
-	b := &batch{Executor: e, schedules: schedules, finish: finish, runs: make([]*Run, len(schedules)), ended: make(chan struct{}, e.AtOnce())}
+	b := &batch{Executor: e, schedules: schedules, finish: finish, runs: make([]*Run, len(schedules)), ended: make(chan []wire.Command, e.AtOnce())}
 	total := 0
 	for i := range schedules {
 		size := schedules[i].Scenario.Size()
@@ -231,14 +231,18 @@ func (e Executor) RunAll(ctx context.Context, schedules []schedule.Schedule, fin
 	}
 	look := time.NewTicker(patience / 4)
 	defer look.Stop()
+	var deletions []wire.Command
 	for left := len(workers); left > 0; {
 		select {
-		case <-b.ended:
+		case own := <-b.ended:
+			deletions = append(deletions, own...)
 			left--
 		case <-look.C:
 			left -= b.abandonHung(workers)
 		}
 	}
+	// Keys go only now, so that the server's table of keys does not shrink under a schedule. On Redis 8.8.0 that can corrupt a SET IFEQ.
+	b.tidy(deletions)
 	switch cause := context.Cause(b.ctx); {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -269,7 +273,7 @@ type batch struct {
 	finish    func(*Run)
 	next      atomic.Int64
 	runs      []*Run
-	ended     chan struct{}
+	ended     chan []wire.Command
 	// room is set if not all the schedules' keys fit at once. It counts operations.
 	room *semaphore.Weighted
 }
@@ -286,14 +290,6 @@ func (b *batch) newKey() string {
 func (b *batch) work(w *worker) {
 	shared := b.pool.share()
 	var deletions []wire.Command
-	tidy := func() {
-		if len(deletions) > 0 && b.ctx.Err() == nil {
-			if err := shared.RoundTrip(deletions, make([]any, len(deletions))); err != nil {
-				b.stop(err)
-			}
-		}
-		deletions = nil
-	}
 	for i := b.next.Add(1) - 1; i < int64(len(b.runs)) && b.ctx.Err() == nil; i = b.next.Add(1) - 1 {
 		s := b.newSession(b.schedules[i], shared, b.newKey())
 		size := int64(cap(s.Ops))
@@ -321,12 +317,21 @@ func (b *batch) work(w *worker) {
 		b.finish(s.Run)
 		b.runs[i], deletions = s.Run, s.appendDeletion(deletions)
 		if b.room != nil {
-			tidy()
+			b.tidy(deletions)
+			deletions = nil
 			b.room.Release(size)
 		}
 	}
-	tidy()
-	b.ended <- struct{}{}
+	b.ended <- deletions
+}
+
+func (b *batch) tidy(deletions []wire.Command) {
+	if len(deletions) == 0 || b.ctx.Err() != nil {
+		return
+	}
+	if err := b.pool.share().RoundTrip(deletions, make([]any, len(deletions))); err != nil {
+		b.stop(err)
+	}
 }
 
 // abandonHung gives up on the workers whose strategy has been silent for too long, and counts them.
