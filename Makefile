@@ -13,10 +13,10 @@ each_module = status=0; for module in $(MODULES); do (cd $$module && $(1)) || st
 
 LINT_VERSION = 2.12.2
 
-.PHONY: help build bench test lint cross mutate perf sample dist clean server browser
+.PHONY: libraries libraries-installed help build bench test lint cross mutate perf sample dist clean server browser
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build bin/bench
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/bench
@@ -47,6 +47,14 @@ perf: server ## Measure the harness itself, against redis-benchmark; takes ARGS
 
 sample: server build ## Regenerate docs/sample/ from a default run
 	@scripts/sample.sh $(SAMPLE_CHART)
+
+libraries: server build libraries-installed ## Regenerate the table of real libraries in docs/libraries.md
+	cd examples/goredis && go build -o ../../.tools/bin/ .
+	PATH=$(CURDIR)/.tools/python/bin:$$PATH NODE_PATH=$(CURDIR)/.tools/node/node_modules go run ./tools/libraries
+
+libraries-installed:
+	mkdir -p .tools/node && cp examples/drivers/node/package*.json .tools/node && npm ci --silent --prefix .tools/node
+	test -x .tools/python/bin/python3 || micromamba create -q -y -p $(CURDIR)/.tools/python --override-channels -c conda-forge python=3.12 redis-py=7.4.0
 
 dist: ## Build release archives and checksums into dist/; VERSION= names them
 	@scripts/dist.sh '$(VERSION)' '$(LDFLAGS)' $(PLATFORMS)

@@ -122,6 +122,9 @@ func (h *hunt) run(ctx context.Context) error {
 	s := search.New(search.Bounds{
 		Hazard: h.hazard, Preemptions: h.Bounds.Preemptions, Stalls: h.stalls(), Allowance: h.allowance, Work: h.work, Weight: h.weight,
 	})
+	if h.found.Real() && h.hazard != history.Contention {
+		s.Rounds = max(h.Bounds.Depth/2, 2)
+	}
 	switch h.hazard {
 	case history.Contention, history.Expiry:
 		if h.hazard == history.Expiry && !h.timed() {
@@ -228,6 +231,8 @@ func (h *hunt) weight(i int) int {
 func (h *hunt) allowance(level int) int {
 	trips := 3000 * h.found.Depth
 	switch {
+	case h.found.Real() && h.hazard != history.Contention && level > 3:
+		return 0
 	case h.found.Real():
 		trips = 150 * h.Bounds.Depth
 	case h.found.Candidate.Strategy.Library != nil:

@@ -167,7 +167,10 @@ func (h *hunt) shrink(ctx context.Context, f *failure) (*failure, error) {
 // firstAlike finds the first of the schedules that fails as f does.
 func (h *hunt) firstAlike(ctx context.Context, f *failure, schedules []schedule.Schedule) (*failure, error) {
 	// Few are tried at a time, since the first that will do makes the rest needless.
-	const atOnce = 16
+	atOnce := 16
+	if h.found.Real() {
+		atOnce = h.found.AtOnce()
+	}
 	for batch := range slices.Chunk(schedules, atOnce) {
 		runs, err := h.runAll(ctx, batch)
 		if err != nil {

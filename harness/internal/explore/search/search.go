@@ -39,6 +39,8 @@ type Bounds struct {
 	Preemptions int
 	// Stalls allows one stall in each schedule.
 	Stalls bool
+	// Rounds, if set, is how often Next returns nodes of one level, for schedules that take long however few they are.
+	Rounds int
 	// Allowance is the work to spend on the schedules with so many departures, and Work what one of a scenario takes.
 	Allowance func(level int) int
 	Work      func(scenario int) int
@@ -54,6 +56,7 @@ type Search struct {
 
 	level   int
 	spent   int
+	rounds  int
 	pending [][]departure // by level
 	random  *rand.Rand
 }
@@ -159,9 +162,14 @@ func (s *Search) Level() int { return s.level }
 // Next returns more nodes of the lowest level that has any, or none when the search is over.
 // Running them can add more to the same level, since some switches of client are free.
 func (s *Search) Next() []Node {
-	for ; s.level < len(s.pending); s.level, s.spent = s.level+1, 0 {
+	for ; s.level < len(s.pending); s.level, s.spent, s.rounds = s.level+1, 0, 0 {
 		waiting := s.pending[s.level]
 		s.pending[s.level] = nil
+		s.rounds++
+		if s.Rounds > 0 && s.rounds > s.Rounds {
+			s.Sampled = s.Sampled || len(waiting) > 0
+			continue
+		}
 		if chosen := s.afford(waiting); len(chosen) > 0 {
 			nodes := make([]Node, len(chosen))
 			for i, d := range chosen {

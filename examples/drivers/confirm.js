@@ -1,0 +1,63 @@
+// Shows what a library does when its connection is cut, with no part of atombench:
+//
+//   node confirm.js reply|watch DRIVER_COMMAND
+//
+// It starts a plain redis-server behind a relay, and asks the driver for one operation. With "reply", the relay
+// cuts the connection in place of the reply to the first write. With "watch", it cuts it in place of the first MULTI,
+// while a rival writes. An operation that ends in an error is asked for once more. The last line says what came of it.
+const { spawn, execFileSync } = require('node:child_process')
+const { once } = require('node:events')
+const fs = require('node:fs')
+const net = require('node:net')
+const readline = require('node:readline')
+
+const [where, command] = process.argv.slice(2)
+const folder = fs.mkdtempSync(require('node:os').tmpdir() + '/confirm-')
+const path = folder + '/socket'
+const cli = (...words) => execFileSync('redis-cli', ['-s', path, ...words]).toString().trim()
+const server = spawn('redis-server', ['--port', '0', '--unixsocket', path, '--save', '', '--dir', folder], { stdio: 'ignore' })
+const driver = spawn('exec ' + command, { shell: true, stdio: ['pipe', 'pipe', 'ignore'] })
+process.on('exit', () => {
+  server.kill('SIGKILL')
+  driver.kill()
+  fs.rmSync(folder, { recursive: true })
+})
+
+let cut = false
+const relay = net.createServer((library) => {
+  const redis = net.connect(path)
+  const end = () => { library.destroy(); redis.destroy() }
+  for (const side of [library, redis]) side.on('error', end).on('close', end)
+  library.on('data', (bytes) => {
+    if (cut || where !== 'watch' || !/multi/i.test(bytes)) return redis.write(bytes)
+    cut = true
+    cli('INCRBY', 'k', '100')
+    end()
+  })
+  redis.on('data', (bytes) => {
+    if (cut || where !== 'reply' || cli('DBSIZE') === '0') return library.write(bytes)
+    cut = true
+    end()
+  })
+})
+
+async function main() {
+  const lines = readline.createInterface({ input: driver.stdout })[Symbol.asyncIterator]()
+  const hear = async () => JSON.parse((await lines.next()).value)
+  const about = await hear()
+  while (!fs.existsSync(path)) await new Promise((resolve) => setTimeout(resolve, 10))
+  await once(relay.listen(0, '127.0.0.1'), 'listening')
+  const ask = (id) => {
+    const url = `redis://127.0.0.1:${relay.address().port}`
+    driver.stdin.write(JSON.stringify({ id, url, op: about.ops[0], key: 'k', owner: 'me', arg: 1, lease_ms: 60000, window_ms: 60000, limit: 1 }) + '\n')
+    return hear()
+  }
+  const word = (answer) => answer.error ? 'an error' : answer.ok === false ? 'refused' : answer.value ?? 'ok'
+  const first = await ask(1)
+  const told = first.error ? `an error, then ${word(await ask(2))}` : word(first)
+  const key = cli('KEYS', '*')
+  console.log(`told ${told}; ` + (about.workload === 'lock' ? `the lock is ${key ? 'taken' : 'free'}` : `the count is ${cli('GET', key)}`))
+  process.exit()
+}
+
+main()
