@@ -56,6 +56,8 @@ type Server struct {
 	Binary string
 	// Cluster makes the private server a cluster of three.
 	Cluster bool
+	// Nodes, if set, is how many independent private servers there are, for Redlock and history.NodeHazards. Other strategies use the first.
+	Nodes int
 	// Prefix starts every key.
 	Prefix string
 	// AllowEviction runs on the caller's server although it may have too little memory left.
@@ -139,6 +141,7 @@ const (
 	MaxRTT      = time.Second
 	MaxHold     = time.Hour
 	MaxRepeat   = 10_000
+	MaxNodes    = 9
 	MaxSettings = 1_000
 	maxCount    = 1<<31 - 1
 )
@@ -176,8 +179,33 @@ func (c *Config) Validate() error {
 			return err
 		}
 	}
+	if err := c.validateNodes(); err != nil {
+		return err
+	}
 	_, err := c.candidates()
 	return err
+}
+
+func (c *Config) validateNodes() error {
+	var asked []history.Hazard
+	if c.Explore != nil {
+		asked = c.Explore.Hazards
+	}
+	if c.Load != nil {
+		asked = slices.Concat(asked, c.Load.Hazards)
+	}
+	needy := slices.IndexFunc(asked, func(h history.Hazard) bool { return slices.Contains(history.NodeHazards(), h) })
+	switch s := c.Server; {
+	case s.Nodes == 0 && needy >= 0:
+		return fmt.Errorf("the hazard %s needs Server.Nodes", asked[needy])
+	case s.Nodes == 0:
+		return nil
+	case s.Address != nil || s.Cluster || len(c.OtherServers) > 0:
+		return errors.New("Server.Nodes starts private servers of one kind, so it goes with no address, no cluster and no second server")
+	case needy >= 0 && c.Explore == nil:
+		return fmt.Errorf("the hazard %s is explored, not injected, so it needs exploration", asked[needy])
+	}
+	return within("Server.Nodes", 3, MaxNodes, c.Server.Nodes)
 }
 
 func (l *Load) validate() error {
@@ -207,7 +235,7 @@ func (l *Load) validate() error {
 
 func validHazards(hazards []history.Hazard) error {
 	for _, hazard := range hazards {
-		if !slices.Contains(history.Hazards(), hazard) {
+		if !slices.Contains(history.AllHazards(), hazard) {
 			return suggest.Unknown("hazard", string(hazard), history.HazardNames())
 		}
 	}

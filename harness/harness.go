@@ -92,6 +92,12 @@ func (s *session) within(ctx context.Context, work func(context.Context) error) 
 	}
 	defer func() { err = cmp.Or(err, closeServer()) }()
 
+	if nodes := config.Server.Nodes; nodes > 0 {
+		if err := target.AddNodes(ctx, server.Options{Binary: config.Server.Binary}, nodes); err != nil {
+			return nil, err
+		}
+	}
+
 	options, err := s.siteOptions(ctx, target)
 	if err != nil {
 		return nil, err
@@ -259,6 +265,7 @@ func Replay(ctx context.Context, config Config, schedule *Schedule) (*results.Ru
 	if len(config.OtherServers) > 0 {
 		return nil, errors.New("a schedule is replayed on one server")
 	}
+	config.Server.Nodes = cmp.Or(config.Server.Nodes, schedule.Nodes)
 	s := &session{Config: config, replayed: schedule}
 	return s.within(ctx, func(ctx context.Context) error {
 		e := s.groups[0][0]

@@ -14,12 +14,22 @@ const (
 	ScriptFlush Hazard = "script-flush"
 	ClockSkew   Hazard = "clock-skew"
 	Failover    Hazard = "failover"
+
+	NodeCut     Hazard = "node-cut"
+	NodeRestart Hazard = "node-restart"
+	NodeExpiry  Hazard = "node-expiry"
 )
 
-// Hazards lists every hazard, in the order that reports show them.
+// Hazards lists every hazard to one server, in the order that reports show them.
 func Hazards() []Hazard {
 	return []Hazard{Contention, Crash, Expiry, LostReply, Resend, Reconnect, ScriptFlush, ClockSkew, Failover}
 }
+
+// NodeHazards lists those to one of several independent servers.
+func NodeHazards() []Hazard { return []Hazard{NodeCut, NodeRestart, NodeExpiry} }
+
+// AllHazards lists both kinds.
+func AllHazards() []Hazard { return append(Hazards(), NodeHazards()...) }
 
 // Essential lists the hazards that every deployment meets. A strategy must
 // survive them to be recommended.
@@ -38,11 +48,14 @@ var hazardMeanings = map[Hazard]string{
 	ScriptFlush: "the script cache is emptied, as after a restart",
 	ClockSkew:   "one client's clock runs ahead or behind",
 	Failover:    "the primary dies and a lagging replica takes over",
+	NodeCut:     "one node becomes unreachable",
+	NodeRestart: "one node restarts empty",
+	NodeExpiry:  "one node's clock jumps ahead, so its keys expire early",
 }
 
 // HazardNames lists every hazard as text.
 func HazardNames() (names []string) {
-	for _, h := range Hazards() {
+	for _, h := range AllHazards() {
 		names = append(names, string(h))
 	}
 	return names

@@ -86,7 +86,7 @@ func (r *Run) Findings() []Finding {
 		findings = append(findings, worst)
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int {
-		return cmp.Or(r.describes(a.Subject)-r.describes(b.Subject), slices.Index(history.Hazards(), a.Hazard)-slices.Index(history.Hazards(), b.Hazard))
+		return cmp.Or(r.describes(a.Subject)-r.describes(b.Subject), slices.Index(history.AllHazards(), a.Hazard)-slices.Index(history.AllHazards(), b.Hazard))
 	})
 	return findings
 }

@@ -148,7 +148,7 @@ func validateVerdict(subject Subject, verdict checker.Verdict) error {
 	switch {
 	case subject.Workload == "" || subject.Strategy == "":
 		return errors.New("it names no workload or no strategy")
-	case !slices.Contains(history.Hazards(), subject.Hazard):
+	case !slices.Contains(history.AllHazards(), subject.Hazard):
 		return fmt.Errorf("unknown hazard %q", subject.Hazard)
 	case !slices.Contains([]checker.Verdict{checker.Pass, checker.Violation, checker.Undecided, checker.Skipped}, verdict):
 		return fmt.Errorf("unknown verdict %q", verdict)

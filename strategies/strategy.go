@@ -46,6 +46,8 @@ type Strategy struct {
 	Stateful bool
 	// NeedsReplica marks a strategy that only makes sense on a primary with a replica.
 	NeedsReplica bool
+	// NeedsNodes marks a strategy that uses Env.Nodes, and is skipped with fewer than three.
+	NeedsNodes bool
 	// PrivateKeys marks a strategy with keys that contain Request.Key and do not start with it.
 	// They cannot be tidied away, so it runs on private servers only.
 	PrivateKeys bool
@@ -102,6 +104,8 @@ var ErrGaveUp = errors.New("gave up")
 type Env struct {
 	// Conn is the client's own connection. After an error it is redialled on its next use.
 	Conn redis.Conn
+	// Nodes has a connection to each independent server, Conn first, for a strategy with NeedsNodes.
+	Nodes []redis.Conn
 	// Dial gives a further connection, for libraries that bring a pool. Closing it keeps it for reuse.
 	Dial  func() (redis.Conn, error)
 	Now   func() time.Time

@@ -17,13 +17,15 @@ const (
 const (
 	// FalseRefusal is that of an operation that took effect and was answered with a no.
 	FalseRefusal = "false refusal"
-	TurnedAway   = turnedAway
-	WrongReply   = wrongReply
+	// Unavailable is that of a strategy that cannot go on without one node.
+	Unavailable = "unavailable"
+	TurnedAway  = turnedAway
+	WrongReply  = wrongReply
 )
 
 // milder lists the harms that deny or misreport something, from the mildest up.
 // Any other gives away what must not be given, or loses what must be kept.
-var milder = []string{wrongReply, turnedAway, lostLock, FalseRefusal, unitsLost, stuck, NotAtomic}
+var milder = []string{wrongReply, Unavailable, turnedAway, lostLock, FalseRefusal, unitsLost, stuck, NotAtomic}
 
 // Gravest is the Gravity of a harm that nothing outweighs.
 var Gravest = len(milder)

@@ -21,6 +21,8 @@ var libraries = map[string]library{
 	"pubsub":    lock("given", subscribingAcquire, publishingRelease),
 	"watchdog":  lock("real", watchedAcquire(renewScript), stoppingRelease),
 	"zombie":    lock("real", watchedAcquire(retakeScript), release),
+	"majority":  quorum(2),
+	"minority":  quorum(1),
 
 	"pooled-watch": counter(watchingAdd(false)),
 	"pinned-watch": counter(watchingAdd(true)),
@@ -227,3 +229,36 @@ func misbehaving(misdeed func(request)) op {
 		return answer{"value": total}, err
 	}
 }
+
+// onNodes does an operation on every node, and counts the yeses.
+func onNodes(r request, do op) (yeses int) {
+	for _, r.URL = range r.URLs {
+		if got, err := do(r); err == nil && got["ok"] == true {
+			yeses++
+		}
+	}
+	return yeses
+}
+
+// quorum is a lock that is held on so many nodes.
+func quorum(needed int) library {
+	take := func(r request) (answer, error) {
+		// Each try has a token of its own, so that giving up takes nothing from an earlier hold.
+		hold := r.Key + r.Owner
+		r.Owner = fmt.Sprint(rand.Int64())
+		if onNodes(r, acquire) < needed {
+			onNodes(r, release)
+			return answer{"ok": false}, nil
+		}
+		tokens.Store(hold, r.Owner)
+		return answer{"ok": true}, nil
+	}
+	return lock("given", take, func(r request) (answer, error) {
+		token, _ := tokens.Load(r.Key + r.Owner)
+		r.Owner = fmt.Sprint(token)
+		onNodes(r, release)
+		return answer{}, nil
+	})
+}
+
+var tokens sync.Map // by key and owner

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -49,6 +50,7 @@ func (j *job) replay(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
+	j.selection.nodes = cmp.Or(j.selection.nodes, schedule.Nodes)
 	choice := j.selection
 	choice.workloads = []string{schedule.Workload}
 	switch name, _, _ := strings.Cut(schedule.Strategy, "#"); {

@@ -35,6 +35,7 @@ var inFlags = strings.NewReplacer(
 	"Server.AllowEviction", "--allow-eviction",
 	"Server.AllowUnrehearsed", "--allow-unrehearsed",
 	"Server.Binary", "--server-bin",
+	"Server.Nodes", "--nodes",
 	"Server.Prefix", "--prefix",
 	"TLS.RootCAs", "--cacert",
 	"TLS.ServerName", "--sni",

@@ -85,6 +85,14 @@ func (j *job) withDrivers(run func(*cobra.Command, []string) error) func(*cobra.
 	}
 }
 
+// addNodes also brings in their hazards, unless bench explore was told just which to try.
+func (j *job) addNodes() {
+	j.config.Server.Nodes = j.selection.nodes
+	if x := j.config.Explore; j.selection.nodes != 0 && x != nil && (j.config.Load != nil || len(j.hazards) == 0 || slices.Contains(j.hazards, "all")) {
+		x.Hazards = append(x.Hazards, history.NodeHazards()...)
+	}
+}
+
 // command reproduces the run: it has the seed that was used, no secrets, and no --out, which is now taken.
 func (j *job) command(cmd *cobra.Command) []string {
 	args := merge.WithoutFlags(slices.Concat([]string{"bench"}, redacted(j.args)), "--out")
@@ -114,10 +122,14 @@ func (j *job) execute(cmd *cobra.Command, do work) error {
 // perform does the work, and saves whatever finished in dir. The run is nil if nothing was started.
 func (j *job) perform(cmd *cobra.Command, do work) (run *results.Run, dir string, err error) {
 	servers, err := j.connection.servers()
-	if err = cmp.Or(err, j.config.Validate()); err != nil {
+	if err != nil {
 		return nil, "", err
 	}
 	j.config.Server, j.config.OtherServers = servers[0], servers[1:]
+	j.addNodes()
+	if err := j.config.Validate(); err != nil {
+		return nil, "", err
+	}
 	j.config.OwnsProcess = true
 	dir, err = folder.Create(j.out)
 	if err != nil {

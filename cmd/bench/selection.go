@@ -19,6 +19,8 @@ var defaultWorkloads = []string{"lock", "counter", "stock"}
 // selectionFlags choose the strategies.
 type selectionFlags struct {
 	workloads, strategies, recipes, commands []string
+	// nodes brings in Redlock.
+	nodes int
 	// drivers are started from the commands.
 	drivers drivers
 }
@@ -29,6 +31,7 @@ func (f *selectionFlags) register(cmd *cobra.Command) {
 	set.StringSliceVar(&f.strategies, "strategy", nil, "`names` of strategies, such as lua or lock/lua (default every one)")
 	set.StringArrayVar(&f.recipes, "recipe", nil, "your own strategy, as a YAML `file`; may be repeated")
 	set.StringArrayVar(&f.commands, "driver", nil, "your own library, as the `command` that starts its driver; may be repeated")
+	set.IntVar(&f.nodes, "nodes", 0, "start this `many` independent private servers, and add Redlock and the hazards to a node")
 	var names []string
 	for _, w := range workloads.Names() {
 		names = append(names, namesOf(strategies.For(w))...)
@@ -76,6 +79,9 @@ func (f *selectionFlags) choose(recipesAlone bool) (chosen []strategies.Strategy
 	var builtIn []strategies.Strategy
 	for _, name := range names {
 		builtIn = append(builtIn, strategies.For(name)...)
+		if redlock := strategies.Redlock(); f.nodes != 0 && name == redlock.Workload {
+			builtIn = append(builtIn, redlock)
+		}
 	}
 	switch {
 	case len(f.strategies) > 0:
@@ -127,6 +133,9 @@ func (f *selectionFlags) workloadNames(recipes []strategies.Strategy) (names []s
 	if len(f.workloads) > 0 {
 		return names, nil
 	}
+	if len(names) == 0 && f.nodes != 0 {
+		add(strategies.Redlock().Workload)
+	}
 	if len(names) == 0 {
 		add(defaultWorkloads...)
 	}
@@ -166,6 +175,9 @@ func (f *selectionFlags) named(builtIn, recipes []strategies.Strategy) (chosen [
 }
 
 func unknownStrategy(name string, among []strategies.Strategy) error {
+	if answersTo(strategies.Redlock(), name) {
+		return errors.New("the strategy redlock needs --nodes, such as --nodes 3, and the workload lock")
+	}
 	if owners := workloadsWith(name); len(owners) > 0 {
 		return fmt.Errorf("the strategy %q is for %s, which --workload leaves out", name, strings.Join(owners, " and "))
 	}

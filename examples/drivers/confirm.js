@@ -3,8 +3,9 @@
 //   node confirm.js reply|watch DRIVER_COMMAND
 //
 // It starts a plain redis-server behind a relay, and asks the driver for one operation. With "reply", the relay
-// cuts the connection in place of the reply to the first write. With "watch", it cuts it in place of the first MULTI,
-// while a rival writes. An operation that ends in an error is asked for once more. The last line says what came of it.
+// cuts the connection in place of the reply to the first write. With "watch", it cuts it in place of the first MULTI.
+// Meanwhile a rival adds 100 to a counter. An operation that ends in an error is asked for once more.
+// It prints what came of it, and exits with 1 if there was no harm to confirm.
 const { spawn, execFileSync } = require('node:child_process')
 const { once } = require('node:events')
 const fs = require('node:fs')
@@ -23,7 +24,8 @@ process.on('exit', () => {
   fs.rmSync(folder, { recursive: true })
 })
 
-let cut = false
+let about, cut = false
+const rival = () => about.workload === 'counter' && cli('INCRBY', 'k', '100')
 const relay = net.createServer((library) => {
   const redis = net.connect(path)
   const end = () => { library.destroy(); redis.destroy() }
@@ -31,12 +33,13 @@ const relay = net.createServer((library) => {
   library.on('data', (bytes) => {
     if (cut || where !== 'watch' || !/multi/i.test(bytes)) return redis.write(bytes)
     cut = true
-    cli('INCRBY', 'k', '100')
+    rival()
     end()
   })
   redis.on('data', (bytes) => {
     if (cut || where !== 'reply' || cli('DBSIZE') === '0') return library.write(bytes)
     cut = true
+    rival()
     end()
   })
 })
@@ -44,7 +47,7 @@ const relay = net.createServer((library) => {
 async function main() {
   const lines = readline.createInterface({ input: driver.stdout })[Symbol.asyncIterator]()
   const hear = async () => JSON.parse((await lines.next()).value)
-  const about = await hear()
+  about = await hear()
   while (!fs.existsSync(path)) await new Promise((resolve) => setTimeout(resolve, 10))
   await once(relay.listen(0, '127.0.0.1'), 'listening')
   const ask = (id) => {
@@ -56,8 +59,10 @@ async function main() {
   const first = await ask(1)
   const told = first.error ? `an error, then ${word(await ask(2))}` : word(first)
   const key = cli('KEYS', '*')
-  console.log(`told ${told}; ` + (about.workload === 'lock' ? `the lock is ${key ? 'taken' : 'free'}` : `the count is ${cli('GET', key)}`))
-  process.exit()
+  const state = about.workload === 'lock' ? `the lock is ${key ? 'taken' : 'free'}` : `the count is ${cli('GET', key)}`
+  console.log(`told ${told}; ${state}`)
+  const sound = about.workload === 'counter' ? state.endsWith(' 101') : told.endsWith('ok')
+  process.exit(sound ? 1 : 0)
 }
 
 main()

@@ -33,7 +33,7 @@ const (
 type Options struct {
 	// Command is a line for the shell.
 	Command string
-	// Patience is how long it may be silent: before its first line, and during an operation. The default is 10 seconds.
+	// Patience is how long it may be silent during an operation. The default is 10 seconds. It gets twice that to start.
 	Patience time.Duration
 }
 
@@ -125,8 +125,8 @@ func (d *Driver) greet(ctx context.Context) error {
 		return context.Cause(d.ended)
 	case <-ctx.Done():
 		return ctx.Err()
-	case <-time.After(d.options.Patience):
-		return fmt.Errorf(`it hangs: after %s it had not printed its first line, {"protocol": 1, …}; it must speak first, and flush its output`, workloads.Brief(d.options.Patience))
+	case <-time.After(2 * d.options.Patience):
+		return fmt.Errorf(`it hangs: after %s it had not printed its first line, {"protocol": 1, …}; it must speak first, and flush its output`, workloads.Brief(2*d.options.Patience))
 	}
 	declared, names, w, err := readHello(line)
 	if err != nil {

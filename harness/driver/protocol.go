@@ -119,23 +119,28 @@ func readOps(m message, w *workloads.Workload) (ops []string, err error) {
 
 // request has the same fields for every workload.
 type request struct {
-	ID        int64  `json:"id"`
-	Client    int    `json:"client"`
-	URL       string `json:"url"`
-	Op        string `json:"op"`
-	Key       string `json:"key"`
-	Owner     string `json:"owner"`
-	Arg       int64  `json:"arg"`
-	RequestID string `json:"request_id"`
-	LeaseMS   int64  `json:"lease_ms"`
-	WindowMS  int64  `json:"window_ms"`
-	Limit     int64  `json:"limit"`
-	NowMS     int64  `json:"now_ms"`
+	ID        int64    `json:"id"`
+	Client    int      `json:"client"`
+	URL       string   `json:"url"`
+	URLs      []string `json:"urls,omitempty"`
+	Op        string   `json:"op"`
+	Key       string   `json:"key"`
+	Owner     string   `json:"owner"`
+	Arg       int64    `json:"arg"`
+	RequestID string   `json:"request_id"`
+	LeaseMS   int64    `json:"lease_ms"`
+	WindowMS  int64    `json:"window_ms"`
+	Limit     int64    `json:"limit"`
+	NowMS     int64    `json:"now_ms"`
 }
 
 func requestLine(id int64, w *workloads.Workload, spec *workloads.OpSpec, call proxy.Call) []byte {
+	var urls []string
+	for _, addr := range call.Addrs {
+		urls = append(urls, "redis://"+addr)
+	}
 	line, _ := json.Marshal(request{ // it has only numbers and text
-		ID: id, Client: call.Client, URL: "redis://" + call.Addr, Op: spec.Name, Key: call.Key, Owner: call.Owner, Arg: call.Arg,
+		ID: id, Client: call.Client, URL: "redis://" + call.Addr, URLs: urls, Op: spec.Name, Key: call.Key, Owner: call.Owner, Arg: call.Arg,
 		RequestID: call.ID(), LeaseMS: call.Lease.Milliseconds(), WindowMS: call.Window.Milliseconds(), Limit: call.Limit, NowMS: call.Now.UnixMilli(),
 	})
 	add := func(field string, value int64) { line = fmt.Appendf(line[:len(line)-1], ",%q:%d}", field, value) }

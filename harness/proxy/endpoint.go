@@ -36,8 +36,9 @@ type endpoint struct {
 	proxy     *Proxy
 	number    int
 	namespace string
-	listener  net.Listener
-	addr      string
+	// listeners has one for each node, at addrs.
+	listeners []net.Listener
+	addrs     []string
 	// tenant is the client that has it, or that had it last.
 	tenant atomic.Pointer[tenant]
 	// cut is set from when a hazard cuts a connection until the library makes a new one.
@@ -53,7 +54,7 @@ type endpoint struct {
 	closed  bool
 }
 
-func (p *pool) take(proxy *Proxy, namespace string) (*endpoint, error) {
+func (p *pool) take(proxy *Proxy, namespace string, nodes int) (*endpoint, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if idle := p.idle[namespace]; len(idle) > 0 {
@@ -73,12 +74,15 @@ func (p *pool) take(proxy *Proxy, namespace string) (*endpoint, error) {
 	case len(p.all) == mostEndpoints:
 		return nil, fmt.Errorf("it needs more than %d clients at once, which is the limit for a library", mostEndpoints)
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, fmt.Errorf("cannot open a port for its client %d: %w", len(p.all)+1, err)
-	}
-	e := &endpoint{proxy: proxy, number: len(p.all) + 1, namespace: namespace, listener: listener, addr: listener.Addr().String()}
+	e := &endpoint{proxy: proxy, number: len(p.all) + 1, namespace: namespace}
 	p.all = append(p.all, e)
+	for range nodes {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return nil, fmt.Errorf("cannot open a port for its client %d: %w", e.number, err)
+		}
+		e.listeners, e.addrs = append(e.listeners, listener), append(e.addrs, listener.Addr().String())
+	}
 	return e, nil
 }
 
@@ -121,18 +125,20 @@ func (p *pool) close() {
 // admit gives the address to a client.
 func (e *endpoint) admit(t *tenant) {
 	if first := e.tenant.Swap(t) == nil; first {
-		go e.accept()
+		for node := range e.listeners {
+			go e.accept(node)
+		}
 	}
 }
 
-func (e *endpoint) accept() {
+func (e *endpoint) accept(node int) {
 	for {
-		conn, err := e.listener.Accept()
+		conn, err := e.listeners[node].Accept()
 		if err != nil {
 			e.proxy.fail(fmt.Errorf("cannot take its library's connection: %w", err))
 			return
 		}
-		s := &socket{endpoint: e, conn: conn, late: link{late: true}}
+		s := &socket{endpoint: e, node: node, conn: conn, late: link{node: node, late: true}}
 		if err := e.add(s); err != nil {
 			_ = conn.Close()
 			e.proxy.fail(err)
@@ -166,7 +172,9 @@ func (e *endpoint) close() {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	e.closed = true
-	_ = e.listener.Close()
+	for _, listener := range e.listeners {
+		_ = listener.Close()
+	}
 	for _, s := range e.sockets {
 		_ = s.conn.Close()
 	}

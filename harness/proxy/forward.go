@@ -21,8 +21,9 @@ import (
 
 // What a library is told of commands that are not sent on.
 const (
-	clientGone redis.Error = "ERR atombench: this client has crashed or finished"
-	oldKey     redis.Error = "ERR atombench: that key belongs to a client that has finished"
+	clientGone  redis.Error = "ERR atombench: this client has crashed or finished"
+	unreachable redis.Error = "ERR atombench: this node is unreachable"
+	oldKey      redis.Error = "ERR atombench: that key belongs to a client that has finished"
 )
 
 // errCut ends a connection that a hazard has struck.
@@ -32,6 +33,7 @@ var errCut = errors.New("a hazard cut the connection")
 type link struct {
 	// socket is nil once that has closed, and another may take its place.
 	socket *socket
+	node   int
 	// inTurn carries the commands of operations, and aside those sent at other times.
 	inTurn, aside route
 	// late marks a link for commands that outlast their client.
@@ -56,12 +58,12 @@ func (l *link) close() {
 
 func (t *tenant) linkOf(s *socket) *link {
 	for _, owner := range []*socket{s, nil} {
-		if i := slices.IndexFunc(t.links, func(l *link) bool { return l.socket == owner }); i >= 0 {
+		if i := slices.IndexFunc(t.links, func(l *link) bool { return l.socket == owner && l.node == s.node }); i >= 0 {
 			t.links[i].socket = s
 			return t.links[i]
 		}
 	}
-	t.links = append(t.links, &link{socket: s})
+	t.links = append(t.links, &link{socket: s, node: s.node})
 	return t.links[len(t.links)-1]
 }
 
@@ -99,7 +101,7 @@ func (t *tenant) forward(s *socket, commands []words) ([]any, error) {
 	switch {
 	case !own && t.busy && !watchdog && !t.realClock():
 		return repeated(oldKey, len(commands)), nil
-	case key == "", own && !watchdog && (t.abandoned != nil || t.busy && t.cause != nil):
+	case key == "", own && !watchdog && t.cause != nil && (t.busy || t.abandoned != nil):
 		return repeated(clientGone, len(commands)), nil
 	case !own || t.hasLeft.Load():
 		return t.sendLate(s, key, commands)
@@ -111,6 +113,8 @@ func (t *tenant) forward(s *socket, commands []words) ([]any, error) {
 		return replies, nil
 	case t.proxy.failed.Err() != nil || !t.busy:
 		return nil, err
+	case isHazard && history.Hazard(struck) == history.NodeCut:
+		return repeated(unreachable, len(commands)), nil
 	case isHazard && history.Hazard(struck) != history.Crash:
 		t.cut.Store(true)
 		t.linkOf(s).close()
@@ -200,9 +204,9 @@ func (t *tenant) send(s *socket, l *link, key string, commands []words) ([]any, 
 func (t *tenant) routeOf(l *link, inTurn bool) *route {
 	switch {
 	case inTurn && l.inTurn.Transport == nil:
-		l.inTurn.Transport = t.client.Connect(slices.Index(t.links, l) == 0)
+		l.inTurn.Transport = t.client.Connect(l.node, slices.Index(t.links, l) == 0)
 	case !inTurn && l.aside.Transport == nil:
-		l.aside.Transport = t.client.Site().Server.Transport(nil)
+		l.aside.Transport = t.client.Site().Server.NodeTransport(l.node, nil)
 	}
 	if inTurn {
 		return &l.inTurn

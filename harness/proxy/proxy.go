@@ -21,6 +21,8 @@ type Call struct {
 	// Addr is where the client's library connects, as host:port. It belongs to one
 	// client at a time and is used again, so keep one library client for each.
 	Addr string
+	// Addrs has an address for each node, Addr first, in a run with several independent servers.
+	Addrs []string
 	// Client numbers the addresses, from 1.
 	Client int
 	// Now is the time on the client's clock.
@@ -137,7 +139,7 @@ func (p *Proxy) tenantOf(env *strategies.Env) (*tenant, error) {
 	if last := len(m.tenants) - 1; last >= 0 && !m.tenants[last].isDown() {
 		return m.tenants[last], nil
 	}
-	e, err := p.pool.take(p, env.Namespace)
+	e, err := p.pool.take(p, env.Namespace, m.client.Site().Server.Nodes())
 	if err != nil {
 		p.fail(err)
 		return nil, err

@@ -21,6 +21,7 @@ const mostCommandBytes = 4 << 20
 // socket is one of the library's connections.
 type socket struct {
 	*endpoint
+	node int
 	conn net.Conn
 	// served is the client whose commands it last carried.
 	served *tenant
@@ -120,15 +121,17 @@ func (s *socket) answer(commands []words) error {
 	return s.write(out)
 }
 
-// batch counts the first commands that make one round trip to the server. One that blocks goes alone.
+// batch counts the first commands that make one round trip to the server. One that blocks goes alone, as does a watchdog's.
 func (s *socket) batch(commands []words) int {
 	inTransaction := s.inTransaction
 	for i, c := range commands {
 		_, blocks := blockingTime(c)
 		switch {
+		case !inTransaction && s.isUnrelated(commands[:i], c):
+			return i
 		case inTransaction:
 			inTransaction = !command.EndsTransaction(c[0])
-		case blocks:
+		case blocks, s.proxy.options.Strategy.ServerClock && s.proxy.habits.renews(signature(commands[i:i+1])):
 			return max(i, 1)
 		case c[0] == "QUIT" || s.isForSubscription(c) || s.local(c) != nil:
 			return i
@@ -137,6 +140,15 @@ func (s *socket) batch(commands []words) int {
 		}
 	}
 	return len(commands)
+}
+
+// isUnrelated reports whether a command is about another request's key than those before it, and only happened to arrive with them.
+func (s *socket) isUnrelated(before []words, next words) bool {
+	if len(before) == 0 {
+		return false
+	}
+	earlier, key := s.remembered(before), s.remembered([]words{next})
+	return earlier != "" && key != "" && key != earlier
 }
 
 func (s *socket) forward(out []byte, commands []words) ([]byte, error) {

@@ -94,7 +94,10 @@ func (t *tenant) change(edit func()) {
 
 // do has the library do one operation, whose commands its connections forward meanwhile.
 func (t *tenant) do(name string, op Op, req *strategies.Request) (strategies.Reply, error) {
-	call := Call{Request: *req, Addr: t.addr, Client: t.number, Now: time.Now()}
+	call := Call{Request: *req, Addr: t.addrs[0], Client: t.number, Now: time.Now()}
+	if len(t.addrs) > 1 {
+		call.Addrs = t.addrs
+	}
 	if !t.realClock() {
 		call.Now = t.env.Now()
 	}

@@ -39,7 +39,7 @@ func (t *tenant) poll(l *link, blocking wire.Command, timeout time.Duration, inT
 	began := time.Now()
 	// That transaction would end a WATCH.
 	if l.inTurn.open.Open() || l.aside.open.Open() {
-		l = t.linkOf(&socket{})
+		l = t.linkOf(&socket{node: l.node})
 		defer l.close()
 	}
 	for attempt := 1; ; attempt++ {

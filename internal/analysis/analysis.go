@@ -51,7 +51,7 @@ func Conclude(run *results.Run) {
 
 // Faced lists the hazards under which any of the strategies has a result.
 func Faced(rows []*Safety) []history.Hazard {
-	return lo.Filter(history.Hazards(), func(h history.Hazard, _ int) bool {
+	return lo.Filter(history.AllHazards(), func(h history.Hazard, _ int) bool {
 		return slices.ContainsFunc(rows, func(s *Safety) bool { return s.Under(h).Verdict != "" })
 	})
 }

@@ -23,9 +23,11 @@ type Server struct {
 	// Private means that this process started it, and may do anything to it.
 	Private bool
 
-	hasInfo  bool
-	cluster  *wire.Cluster // nil for a single server
-	children []*child      // of a private server
+	hasInfo bool
+	cluster *wire.Cluster // nil for a single server
+	// others are the addresses of the independent nodes beside it.
+	others   []string
+	children []*child // of a private server
 
 	mu    sync.Mutex
 	pools map[string]*redis.Pool // for housekeeping, by node
@@ -114,7 +116,7 @@ func (s *Server) Primaries() int {
 
 func (s *Server) nodes() []string {
 	if s.cluster == nil {
-		return []string{s.Addr}
+		return append([]string{s.Addr}, s.others...)
 	}
 	return s.cluster.Primaries()
 }

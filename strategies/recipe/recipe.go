@@ -164,7 +164,7 @@ func (r *recipe) readClaims(n node) error {
 		return err
 	}
 	var known, claimed []string
-	for _, hazard := range history.Hazards() {
+	for _, hazard := range history.AllHazards() {
 		known = append(known, string(hazard))
 	}
 	for _, item := range items {
@@ -174,7 +174,7 @@ func (r *recipe) readClaims(n node) error {
 		}
 		claimed = append(claimed, name)
 	}
-	r.claims = slices.DeleteFunc(history.Hazards(), func(h history.Hazard) bool { return !slices.Contains(claimed, string(h)) })
+	r.claims = slices.DeleteFunc(history.AllHazards(), func(h history.Hazard) bool { return !slices.Contains(claimed, string(h)) })
 	return nil
 }
 

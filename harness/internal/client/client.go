@@ -18,8 +18,8 @@ import (
 
 // World is what load and exploration each provide in their own way.
 type World interface {
-	// Connect opens one of the client's connections.
-	Connect() wire.Transport
+	// Connect opens one of the client's connections, to a node. The first is 0.
+	Connect(node int) wire.Transport
 	Now() time.Time
 	Sleep(d time.Duration)
 	Retry(attempt int) bool
@@ -44,6 +44,8 @@ type Client struct {
 	holding   workloads.Holding
 	// held is the value that its hold began with.
 	held int64
+	// spansNodes is set once it has a connection to a second node.
+	spansNodes bool
 	// struck is the hazard that the operation under way has been told of.
 	struck history.Hazard
 
@@ -63,11 +65,17 @@ type Client struct {
 // New returns a client whose traffic is counted in meter.
 func New(e *Candidate, terms history.Terms, world World, random *rand.Rand, meter *wire.Meter) *Client {
 	c := &Client{candidate: e, world: world, meter: meter}
-	c.transport = connection{Transport: world.Connect(), client: c}
+	c.transport = connection{Transport: world.Connect(0), client: c}
 	c.conn = wire.NewConn(c.transport, meter)
 	c.env = strategies.Env{
 		Conn: c.conn, Dial: c.dial, Now: world.Now, Sleep: world.Sleep, Retry: world.Retry, Rand: random, Namespace: e.namespace,
 		Has: func(capability *strategies.Capability) bool { return e.has[capability] },
+	}
+	if e.Strategy.NeedsNodes {
+		c.env.Nodes, c.spansNodes = []redis.Conn{c.conn}, true
+		for node := 1; node < e.site.Server.Nodes(); node++ {
+			c.env.Nodes = append(c.env.Nodes, c.connect(node))
+		}
 	}
 	c.request = strategies.Request{Terms: terms}
 	return c
@@ -79,8 +87,8 @@ type connection struct {
 	client *Client
 }
 
-func (c *Client) connect() *wire.Conn {
-	return wire.NewConn(connection{Transport: c.world.Connect(), client: c}, c.meter)
+func (c *Client) connect(node int) *wire.Conn {
+	return wire.NewConn(connection{Transport: c.world.Connect(node), client: c}, c.meter)
 }
 
 func (c connection) RoundTrip(commands []wire.Command, replies []any) error {
@@ -111,6 +119,10 @@ func (c connection) RoundTrip(commands []wire.Command, replies []any) error {
 func (c *Client) Can(kind history.Kind) bool {
 	return c.candidate.Implements(kind) && c.holding.Allows(&c.candidate.Workload.Ops[kind])
 }
+
+// Outvoted reports whether a refusal may only mean that no majority of nodes was to be had. Where
+// clients contend, each can take a minority, and then all are refused a lock that nobody holds.
+func (c *Client) Outvoted(op *history.Op) bool { return c.spansNodes && op.Outcome == history.Refused }
 
 // Token is the owner token of the prepared operation.
 func (c *Client) Token() string { return c.request.Owner }
@@ -160,7 +172,7 @@ func (c *Client) Do(op *history.Op) error {
 	}
 	gaveUp := errors.Is(err, strategies.ErrGaveUp)
 	switch {
-	case gaveUp && c.struck == "":
+	case gaveUp && (c.struck == "" || c.struck == history.NodeCut):
 		op.Outcome = history.Failed
 	case err != nil || c.struck == history.Crash:
 		op.Outcome = history.Unknown
@@ -216,7 +228,7 @@ func (c *Client) dial() (redis.Conn, error) {
 		c.spare = c.spare[:last]
 		return &lent{Conn: conn, owner: c}, nil
 	}
-	return &lent{Conn: c.connect(), owner: c}, nil
+	return &lent{Conn: c.connect(0), owner: c}, nil
 }
 
 func (l *lent) Close() error {

@@ -34,6 +34,10 @@ func (e *Candidate) install(site *Site) error {
 			return err
 		}
 	}
+	if e.Strategy.NeedsNodes && site.Server.Nodes() < 3 {
+		e.Skipped = "needs three or more independent servers, which Server.Nodes starts"
+		return nil
+	}
 	if e.Strategy.NeedsReplica && !hasReplica(conn, key) {
 		e.Skipped = "needs a primary with a replica; failover in Explore.Hazards starts one"
 		return nil

@@ -79,12 +79,13 @@ func (c *Client) kindThat(role workloads.HoldRole) int {
 	return slices.IndexFunc(c.candidate.Workload.Ops, func(spec workloads.OpSpec) bool { return spec.Hold == role })
 }
 
-// Connect gives the client's own connection, or else a further one. Their round trips are counted.
-func (c *Client) Connect(own bool) wire.Transport {
-	if own {
+// Connect gives a connection to a node, whose round trips are counted. The very first is the client's own.
+func (c *Client) Connect(node int, first bool) wire.Transport {
+	c.spansNodes = c.spansNodes || node > 0
+	if first && node == 0 {
 		return metered{Transport: c.transport, meter: c.meter}
 	}
-	return metered{Transport: connection{Transport: c.world.Connect(), client: c}, meter: c.meter}
+	return metered{Transport: connection{Transport: c.world.Connect(node), client: c}, meter: c.meter}
 }
 
 type metered struct {

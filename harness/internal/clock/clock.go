@@ -159,7 +159,15 @@ func (c *Clock) Pass(transport wire.Transport, d time.Duration) error {
 	}
 	reached, _ := slices.BinarySearch(c.Deadlines, c.nowMS())
 	c.Deadlines = c.Deadlines[reached:]
-	if reached == 0 || c.real {
+	if reached == 0 {
+		return nil
+	}
+	return c.DeleteDue(transport)
+}
+
+// DeleteDue removes from a server the keys and fields whose time has passed.
+func (c *Clock) DeleteDue(transport wire.Transport) error {
+	if c.real {
 		return nil
 	}
 	conn := wire.NewConn(transport, nil)

@@ -94,7 +94,7 @@ func (x *Explorer) Survey(ctx context.Context, candidate *client.Candidate) (*su
 
 // Skipped gives the explorations of a strategy that the server cannot run.
 func Skipped(candidate *client.Candidate, hazards []history.Hazard) (all []results.Exploration) {
-	for _, name := range history.Hazards() {
+	for _, name := range history.AllHazards() {
 		if name == history.Contention || slices.Contains(hazards, name) {
 			all = append(all, results.Exploration{
 				Subject: candidate.Under(name), Inherited: name != history.Contention,
@@ -120,7 +120,7 @@ func (x *Explorer) Explore(ctx context.Context, found *survey.Findings, hazards 
 	}
 	err = e.exploreAll(ctx, hazards)
 	var all []results.Exploration
-	for _, name := range history.Hazards() {
+	for _, name := range history.AllHazards() {
 		own, done := e.verdicts[name]
 		if done && (slices.Contains(hazards, name) || name == history.Contention && own.Verdict != checker.Pass) {
 			all = append(all, doubted(found, own))
@@ -159,6 +159,8 @@ func (e *exploration) exploreAll(ctx context.Context, hazards []history.Hazard) 
 			}
 		case name != history.Contention && base.Verdict != checker.Pass:
 			e.inherit(name, false)
+		case name == history.Failover && e.found.SpansNodes:
+			e.verdicts[name] = results.Exploration{Subject: e.under(name), Result: checker.Result{Verdict: checker.Skipped, Explanation: "its nodes have no replicas: node-restart is the like"}}
 		case name == history.ClockSkew && e.found.Real() && !e.found.CallerClock:
 			e.verdicts[name] = results.Exploration{Subject: e.under(name), Result: checker.Result{Verdict: checker.Skipped, Explanation: "the real clock cannot be skewed"}}
 		default:
@@ -181,7 +183,7 @@ func (e *exploration) exploreAll(ctx context.Context, hazards []history.Hazard) 
 
 // order puts expiry, whose schedules the others build on, right after contention, whether or not it was asked for.
 func order(hazards []history.Hazard) []history.Hazard {
-	all := slices.DeleteFunc(history.Hazards(), func(h history.Hazard) bool {
+	all := slices.DeleteFunc(history.AllHazards(), func(h history.Hazard) bool {
 		return h == history.Contention || h == history.Expiry || !slices.Contains(hazards, h)
 	})
 	if len(all) > 0 || slices.Contains(hazards, history.Expiry) {

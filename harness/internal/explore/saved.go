@@ -37,11 +37,16 @@ type Saved struct {
 	RecipeCopy string `json:"recipe_copy,omitempty"`
 	// Driver marks a strategy that a program provides. The file does not name the program, so that opening it can start none.
 	Driver bool `json:"driver,omitempty"`
+	// Nodes is how many independent servers the run had, if it had several.
+	Nodes int `json:"nodes,omitempty"`
 	schedule.Schedule
 }
 
 func (e *exploration) save(followed schedule.Schedule, name history.Hazard) (string, error) {
 	saved := Saved{Format: Format, Subject: e.under(name), Driver: e.driver() != "", Schedule: followed}
+	if nodes := e.Site.Server.Nodes(); nodes > 1 {
+		saved.Nodes = nodes
+	}
 	return e.Site.Keep("schedules", []string{saved.Workload, saved.Strategy, string(name) + ".json"}, func(path string) error {
 		if source := e.found.Candidate.Strategy.Recipe; source != nil {
 			copied, err := e.copyRecipe(source)

@@ -32,6 +32,8 @@ type Place struct {
 	Open bool
 	// BySHA means that it runs a script from the server's cache.
 	BySHA bool
+	// Nodes means that the run has several independent servers.
+	Nodes bool
 }
 
 // Target is the client that a hazard strikes, as load and exploration each provide it.
@@ -43,6 +45,8 @@ type Target interface {
 	// Wait holds the client up.
 	Wait(d time.Duration)
 	FlushScripts() error
+	// StrikeNode does one of history.NodeHazards to the node that the commands are for.
+	StrikeNode(name history.Hazard)
 	// SeesCuts reports whether the client has a library of its own, which notices a dropped connection and decides what to do.
 	SeesCuts() bool
 }
@@ -105,6 +109,21 @@ var hazards = []Hazard{
 		Strike: func(t Target, _ time.Duration) error { return t.Send() },
 	},
 	{Name: history.Failover, Private: true, Scripted: true},
+	toNode(history.NodeCut), toNode(history.NodeRestart), toNode(history.NodeExpiry),
+}
+
+// toNode is a hazard that strikes a node right after it has answered.
+func toNode(name history.Hazard) Hazard {
+	return Hazard{
+		Name: name, Private: true, Matters: func(p Place) bool { return p.Nodes && p.Last },
+		Strike: func(t Target, _ time.Duration) error {
+			if err := t.Send(); err != nil {
+				return err
+			}
+			t.StrikeNode(name)
+			return nil
+		},
+	}
 }
 
 func loseReply(t Target, delay time.Duration, name history.Hazard) error {

@@ -33,8 +33,9 @@ type driver struct {
 	random *rand.Rand
 	zipf   *rand.Zipf
 	// identity is the client's number in the history. Modulo the number of clients it is always index.
-	identity    int32
-	connections int
+	identity int32
+	// connections counts those that it has opened to each node.
+	connections []int
 
 	keyID   int32
 	keyName string
@@ -83,6 +84,7 @@ func newDriver(r *round, own *connections, index int) *driver {
 		// However short a round is, its hazard strikes.
 		d.untilStrike = min(d.untilStrike, 1+d.random.IntN(3))
 	}
+	d.connections = make([]int, r.Site.Server.Nodes())
 	d.client = client.New(r.candidate, r.terms, d, d.random, &own.meter)
 	return d
 }
@@ -188,6 +190,9 @@ func (d *driver) perform(op *history.Op, keyID int32, serial int) {
 	r.finished.Add(1)
 	if !op.Outcome.Answered() {
 		d.identity += int32(len(r.drivers))
+	}
+	if w.Ops[op.Kind].Hold == workloads.BeginsHold && d.client.Outvoted(op) {
+		op.Outcome = history.Failed
 	}
 	if err != nil {
 		d.counts.Add(results.Counts{Errors: map[string]int64{errorKind(err): 1}})

@@ -20,9 +20,9 @@ type injector struct {
 	driver *driver
 }
 
-func (d *driver) Connect() wire.Transport {
-	transport := d.round.transport(d.own, d.connections)
-	d.connections++
+func (d *driver) Connect(node int) wire.Transport {
+	transport := d.round.transport(d.own, place{node: node, number: d.connections[node]})
+	d.connections[node]++
 	return &injector{Transport: wire.Delay(transport, d.round.setting.RTT), driver: d}
 }
 
@@ -114,6 +114,9 @@ type flush struct {
 func (f flush) Send() error          { return f.send(f.commands, f.replies) }
 func (f flush) Drop()                { _ = f.Close() }
 func (f flush) Wait(d time.Duration) { f.driver.Pause(d) }
+
+// StrikeNode is never called: those hazards are explored, not injected.
+func (flush) StrikeNode(history.Hazard) {}
 
 func (f flush) SeesCuts() bool { return f.driver.round.candidate.SeesCuts() }
 

@@ -45,7 +45,7 @@ type Stage struct {
 // connections are one client's. They outlast rounds, so that no round pays for dialling.
 type connections struct {
 	meter      wire.Meter
-	transports []wire.Transport
+	transports map[place]wire.Transport
 	// tasks go to the client's goroutine, which also outlasts rounds: a new one would have to grow its stack.
 	tasks chan func()
 }
@@ -84,17 +84,23 @@ func (s *Stage) reconnect() {
 	}
 }
 
-// transport returns a client's nth connection.
-func (s *Stage) transport(own *connections, n int) wire.Transport {
-	if n == len(own.transports) {
-		if s.shared != nil {
-			own.transports = append(own.transports, s.shared.Transport(&own.meter))
-		} else {
-			own.transports = append(own.transports, s.Site.Server.Transport(&own.meter))
-		}
+// transport returns one of a client's connections.
+func (s *Stage) transport(own *connections, at place) wire.Transport {
+	if own.transports == nil {
+		own.transports = map[place]wire.Transport{}
 	}
-	return own.transports[n]
+	switch {
+	case own.transports[at] != nil:
+	case s.shared != nil && at.node == 0:
+		own.transports[at] = s.shared.Transport(&own.meter)
+	default:
+		own.transports[at] = s.Site.Server.NodeTransport(at.node, &own.meter)
+	}
+	return own.transports[at]
 }
+
+// place tells a client's connections apart: by their node, and their order among those to it.
+type place struct{ node, number int }
 
 // dial makes sure that every client is connected.
 func (s *Stage) dial(ctx context.Context) error {
@@ -112,7 +118,7 @@ func (s *Stage) dial(ctx context.Context) error {
 			if ctx.Err() != nil {
 				return nil
 			}
-			if err := s.transport(own, 0).RoundTrip([]wire.Command{{Name: "PING"}}, make([]any, 1)); err != nil {
+			if err := s.transport(own, place{}).RoundTrip([]wire.Command{{Name: "PING"}}, make([]any, 1)); err != nil {
 				return fmt.Errorf("connecting client %d of %d: %w", i+1, len(s.clients), err)
 			}
 			return nil

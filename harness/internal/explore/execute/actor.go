@@ -171,6 +171,9 @@ func (a *actor) record(op history.Op, err error) {
 	if a.repeating {
 		s.Repeated = len(s.Ops)
 	}
+	if a.client.Outvoted(&op) && (a.pauses != nil || s.NodeIsCut) {
+		s.Outvoted = append(s.Outvoted, len(s.Ops))
+	}
 	s.Ops = append(s.Ops, op)
 	text := a.recordDetail()
 	s.log(Event{Kind: results.Returned, Client: a.id, Op: op, Text: text})
@@ -259,8 +262,9 @@ func (a *actor) ask(p pause) error {
 	return nil
 }
 
-func (a *actor) Connect() wire.Transport {
-	l := &link{actor: a, number: len(a.links)}
+func (a *actor) Connect(node int) wire.Transport {
+	l := &link{actor: a, node: node, number: len(a.links)}
+	a.session.SpansNodes = a.session.SpansNodes || node > 0
 	a.links = append(a.links, l)
 	return l
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"strconv"
 	"sync"
@@ -33,7 +34,8 @@ type Pool struct {
 	mutex  sync.Mutex
 	shared *wire.Shared
 	// idle are connections of their own, for clients with a WATCH or MULTI open.
-	idle []wire.Transport
+	// Those to further nodes are all borrowed in this way, so they are kept by node.
+	idle map[int][]wire.Transport
 }
 
 // Workers is how many schedules run at a time, each on its own key. Their commands go out in batches.
@@ -49,29 +51,32 @@ func (p *Pool) share() wire.Transport {
 	return p.shared.Transport(nil)
 }
 
-func (p *Pool) borrow() wire.Transport {
+func (p *Pool) borrow(node int) wire.Transport {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	last := len(p.idle) - 1
+	last := len(p.idle[node]) - 1
 	if last < 0 {
-		return p.Site.Server.Transport(nil)
+		return p.Site.Server.NodeTransport(node, nil)
 	}
-	transport := p.idle[last]
-	p.idle = p.idle[:last]
+	transport := p.idle[node][last]
+	p.idle[node] = p.idle[node][:last]
 	return transport
 }
 
-func (p *Pool) giveBack(transport wire.Transport) {
+func (p *Pool) giveBack(node int, transport wire.Transport) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.idle = append(p.idle, transport)
+	if p.idle == nil {
+		p.idle = map[int][]wire.Transport{}
+	}
+	p.idle[node] = append(p.idle[node], transport)
 }
 
 // Close drops the connections. The pool can be used again.
 func (p *Pool) Close() {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	for _, transport := range p.idle {
+	for _, transport := range slices.Concat(slices.Collect(maps.Values(p.idle))...) {
 		_ = transport.Close()
 	}
 	if p.shared != nil {

@@ -17,11 +17,11 @@ import (
 
 // link is one connection of an actor. It has a real one to itself only while it needs that.
 type link struct {
-	actor  *actor
-	number int
-	own    wire.Transport
-	open   command.Session
-	queue  clock.Queue
+	actor        *actor
+	node, number int
+	own          wire.Transport
+	open         command.Session
+	queue        clock.Queue
 }
 
 // RoundTrip runs on the operation's goroutine.
@@ -56,13 +56,16 @@ func (l *link) release() {
 	if s.target != nil || s.outage != nil {
 		_ = l.own.Close()
 	} else {
-		s.pool.giveBack(l.own)
+		s.pool.giveBack(l.node, l.own)
 	}
 	l.own, l.open, l.queue = nil, command.Session{}, clock.Queue{}
 }
 
 func (l *link) exchange(commands []wire.Command, replies []any) error {
 	s := l.actor.session
+	if s.NodeIsCut && s.cutNode == l.node {
+		return hazard.Struck(history.NodeCut)
+	}
 	// WAIT is about the writes of its own connection.
 	keeps := s.Candidate.Strategy.NeedsReplica
 	for _, c := range commands {
@@ -71,11 +74,11 @@ func (l *link) exchange(commands []wire.Command, replies []any) error {
 	}
 	keeps = keeps || l.open.Open()
 	switch {
-	case l.own != nil || !keeps:
+	case l.own != nil || !keeps && l.node == 0:
 	case s.target != nil:
 		l.own = s.target.Transport(nil)
 	default:
-		l.own = s.pool.borrow()
+		l.own = s.pool.borrow(l.node)
 	}
 	transport := l.own
 	if transport == nil {
@@ -119,7 +122,7 @@ func (f *flush) next() []wire.Command {
 func (f *flush) place() hazard.Place {
 	next := f.next()
 	return hazard.Place{
-		First: f.done == 0, Last: f.done+len(next) == len(f.commands), Open: f.link.open.Open(),
+		First: f.done == 0, Last: f.done+len(next) == len(f.commands), Open: f.link.open.Open(), Nodes: f.link.actor.session.pool.Site.Server.Nodes() > 1,
 		BySHA: slices.ContainsFunc(next, func(c wire.Command) bool { return command.Lookup(c.Name).Runs == command.ScriptSHA }),
 	}
 }
@@ -131,7 +134,7 @@ func (f *flush) sendNext() error {
 	if err := f.link.exchange(next, replies); err != nil {
 		return err
 	}
-	sent := Event{Kind: results.Sent, Client: a.id, Reply: replies[len(replies)-1]}
+	sent := Event{Kind: results.Sent, Client: a.id, Node: f.link.shownNode(), Reply: replies[len(replies)-1]}
 	if _, rejected := sent.Reply.(redis.Error); !rejected {
 		a.sent += len(next)
 	}

@@ -41,6 +41,10 @@ type Run struct {
 	Repeated int
 	// Alone indexes the operations that gave up with nobody else at work.
 	Alone []int
+	// Outvoted indexes the refusals that may only mean that no majority of nodes was to be had.
+	Outvoted []int
+	// NodeIsCut is set once a node has become unreachable.
+	NodeIsCut bool
 	// Fault is the first error that no hazard explains, or a strategy that cannot go on.
 	Fault error
 	// Result is for whoever judges the run. So is Culprit, which indexes Ops where there is no model to give a counterexample.
@@ -56,6 +60,8 @@ type Run struct {
 type Traits struct {
 	// Expires is set if it gave a key an expiry. It may also read the client's clock, or the server's.
 	Expires, CallerClock, ServerClock bool
+	// SpansNodes is set if it used more than one node.
+	SpansNodes bool
 	// Watchdog is set if it renewed a hold by itself.
 	Watchdog bool
 	// Silent has a bit for each kind of operation that did not say whether it succeeded.
@@ -72,6 +78,7 @@ func (t *Traits) Add(other Traits) {
 	t.Expires = t.Expires || other.Expires
 	t.CallerClock = t.CallerClock || other.CallerClock
 	t.ServerClock = t.ServerClock || other.ServerClock
+	t.SpansNodes = t.SpansNodes || other.SpansNodes
 	t.Watchdog = t.Watchdog || other.Watchdog
 	t.Silent |= other.Silent
 	t.Beyond = max(t.Beyond, other.Beyond)
@@ -97,6 +104,8 @@ type Event struct {
 	// Commands were sent, and got the Reply.
 	Commands []wire.Command
 	Reply    any
+	// Node is the one that was sent to or struck, counted from 1, where that matters.
+	Node int
 	// Background marks commands that a library sent by itself, outside any operation.
 	Background bool
 	// Hazard struck, or time passed: By says how much.

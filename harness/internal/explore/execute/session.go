@@ -35,6 +35,8 @@ type session struct {
 	ticks  int64
 	// cutOff is set while a client that a hazard struck may still hold a lease.
 	cutOff bool
+	// cutNode is the one that is unreachable, if one is.
+	cutNode int
 	// lagged is set if a library timed out with no stall to explain it, as on a busy machine.
 	lagged bool
 	// outage is a server out of reach, and hung a strategy that cannot go on. Either ends the schedule.
@@ -79,6 +81,7 @@ func (s *session) play(ctx context.Context) {
 	for _, a := range s.actors {
 		a.dismiss()
 	}
+	s.onOtherNodes(func(_ int, transport wire.Transport) error { return s.dropKeys(transport, false) })
 }
 
 func (s *session) halted() bool { return s.outage != nil || s.hung }
@@ -143,6 +146,7 @@ func (s *session) log(e Event) {
 			e.State, err = observe(s.clock, wire.NewConn(s.shared, nil))
 			return err
 		})
+		e.State = append(e.State, s.observeOtherNodes()...)
 	}
 	s.Events = append(s.Events, e)
 }
@@ -157,6 +161,7 @@ func (s *session) pass(d time.Duration, clientID int, hazard history.Hazard) {
 		s.Waits = append(s.Waits, Wait{At: s.tick(), By: d})
 	}
 	_ = s.onServer(func() error { return s.clock.Pass(s.shared, d) })
+	s.onOtherNodes(func(_ int, transport wire.Transport) error { return s.clock.DeleteDue(transport) })
 	s.log(Event{Kind: results.Struck, Client: clientID, Hazard: hazard, By: d})
 	s.wakeAll()
 }
@@ -189,6 +194,9 @@ func (s *session) timeLeft() time.Duration { return s.horizon - s.Passed }
 // It reports whether to try it again, once the lease of a client that a hazard cut off has ended.
 func (s *session) gaveUpAlone(a *actor) (again bool) {
 	last := len(s.Ops) - 1
+	if s.NodeIsCut && s.Ops[last].Outcome == history.Unknown {
+		s.Alone = append(s.Alone, last)
+	}
 	// A promoted replica has no replica of its own to wait for.
 	if s.Ops[last].Outcome != history.Failed || s.target != nil {
 		return false

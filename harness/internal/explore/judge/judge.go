@@ -58,6 +58,14 @@ func (j Judge) History(run *execute.Run) *history.History {
 	}
 	h := j.Workload.NewHistory(rules)
 	h.Keys, h.Ops = []string{client.KeyMark}, slices.Concat(run.Ops, run.Renewals)
+	for _, i := range run.Outvoted {
+		// An acquire gives back the nodes that it took. Any other operation has had its effect on some of them.
+		if op := &h.Ops[i]; j.Workload.Ops[op.Kind].Hold == workloads.BeginsHold {
+			op.Outcome = history.Failed
+		} else {
+			op.Outcome, op.Return = history.Unknown, history.Never
+		}
+	}
 	return h
 }
 
@@ -79,7 +87,16 @@ func (j Judge) Verdict(ctx context.Context, run *execute.Run) checker.Result {
 	// that gives up with nobody else at work has no contention to blame. Unless a refusal would have been right, that is no pass.
 	refusals := j.History(run)
 	for _, i := range run.Alone {
-		refusals.Ops[i].Outcome = history.Refused
+		op := &refusals.Ops[i]
+		op.Outcome = history.Refused
+		if op.Return == history.Never {
+			op.Return = op.Call
+		}
+	}
+	if run.NodeIsCut && j.Decide(ctx, refusals).Verdict == checker.Violation {
+		op := &run.Ops[run.Alone[0]]
+		return checker.Result{Verdict: checker.Violation, Harm: workloads.Unavailable, Explanation: fmt.Sprintf(
+			"client %d's %s could not be served while one node was unreachable", op.Client, j.Workload.DescribeCall(op))}
 	}
 	if j.Decide(ctx, refusals).Verdict == checker.Violation {
 		return j.deadlocked(run)

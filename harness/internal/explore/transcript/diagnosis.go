@@ -26,7 +26,7 @@ type Cause struct {
 func (s *Story) Diagnose() Cause {
 	culprit := s.culprit()
 	cause := Cause{Harmful: -1, OneAtATime: s.oneAtATime()}
-	for _, explain := range []func(culprit step) (step, string){s.byFailover, s.byCrash, s.byRepeat, s.byClock, s.byHalfDone, s.byStaleView, s.byLastChange, s.bySuspect, s.byState} {
+	for _, explain := range []func(culprit step) (step, string){s.byNode, s.byFailover, s.byCrash, s.byRepeat, s.byClock, s.byHalfDone, s.byStaleView, s.byLastChange, s.bySuspect, s.byState} {
 		if at, text := explain(culprit); text != "" {
 			cause.Harmful, cause.Text = at.index, text
 			break
@@ -59,6 +59,17 @@ func (s *Story) oneAtATime() bool {
 		}
 	}
 	return true
+}
+
+func (s *Story) byNode(step) (step, string) {
+	at, struck := s.strike(history.NodeHazards()...)
+	switch {
+	case !struck:
+		return at, ""
+	case at.Hazard == history.NodeCut:
+		return at, fmt.Sprintf("Node %d became unreachable, and the strategy could not do without it.", at.Node)
+	}
+	return at, fmt.Sprintf("Node %d lost what it had been told, and then answered as if it had never heard it.", at.Node)
 }
 
 func (s *Story) first(matches func(step) bool) (step, bool) {

@@ -103,6 +103,9 @@ func (s *Story) Transcript(harmful int) *results.Transcript {
 			line.Text = s.describe(at)
 		case results.Sent:
 			line.Text, line.Reply = s.names.Replace(s.commands(at)), s.names.Replace(wordReply(at.Reply))
+			if at.Node > 0 {
+				line.Text = fmt.Sprintf("node %d: %s", at.Node, line.Text)
+			}
 			if at.Background {
 				line.Text = "(in the background) " + line.Text
 			}
@@ -180,6 +183,8 @@ func (s *Story) wordHazard(at step) string {
 	switch at.Hazard {
 	case "":
 		return "time passes: " + about(at.By)
+	case history.NodeCut, history.NodeRestart, history.NodeExpiry:
+		return strings.Replace(at.Hazard.Meaning(), "one node", fmt.Sprint("node ", at.Node), 1)
 	case omitted:
 		return fmt.Sprintf("%d more like it", int(at.By))
 	case history.ClockSkew:
