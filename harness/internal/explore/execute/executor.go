@@ -97,8 +97,10 @@ type Executor struct {
 	// Prompt is set once leases and windows are known to end with no margin, which on the real clock saves waiting one out.
 	Prompt bool
 
-	pool    *Pool
-	scripts *clock.Scripts
+	// fewerAtOnce overrides AtOnce.
+	fewerAtOnce int
+	pool        *Pool
+	scripts     *clock.Scripts
 }
 
 // Observation says how much of a run is recorded. Each choice is slower than the last.
@@ -192,6 +194,8 @@ func (e Executor) patience() time.Duration {
 // AtOnce is how many of the strategy's schedules run at a time. On the real clock they mostly wait.
 func (e Executor) AtOnce() int {
 	switch {
+	case e.fewerAtOnce > 0:
+		return e.fewerAtOnce
 	case e.Real():
 		return 2 * Workers
 	case e.Candidate.Strategy.Library != nil:
@@ -257,7 +261,29 @@ func (e Executor) RunAll(ctx context.Context, schedules []schedule.Schedule, fin
 		e.pool.Close()
 		return nil, e.pool.Site.Diagnose(cause)
 	}
-	return b.runs, nil
+	return b.runs, e.rerunLagged(ctx, b.runs, finish)
+}
+
+// rerunLagged replaces the runs in which a busy machine held a library up, since those were not the
+// schedules asked for. It runs fewer at a time, and gives up if that would take many batches.
+func (e Executor) rerunLagged(ctx context.Context, runs []*Run, finish func(*Run)) error {
+	const mostBatches = 12
+	var places []int
+	var schedules []schedule.Schedule
+	for i, run := range runs {
+		if run != nil && run.lagged {
+			places, schedules = append(places, i), append(schedules, run.Schedule)
+		}
+	}
+	e.fewerAtOnce = e.AtOnce() / 4
+	if len(places) == 0 || len(places) > mostBatches*e.fewerAtOnce {
+		return nil
+	}
+	again, err := e.RunAll(ctx, schedules, finish)
+	for i, run := range again {
+		runs[places[i]] = cmp.Or(run, runs[places[i]])
+	}
+	return err
 }
 
 // Run runs one schedule.
@@ -285,9 +311,6 @@ type batch struct {
 
 var errEnough = fmt.Errorf("%w, so no more schedules are started", client.ErrHung)
 
-// lagTries is how often a schedule is run in which the machine held a library up, since that was not the schedule asked for.
-const lagTries = 5
-
 func (b *batch) newKey() string {
 	return b.pool.Site.Key("x" + strconv.FormatInt(b.pool.keys.Add(1), 10))
 }
@@ -306,11 +329,6 @@ func (b *batch) work(w *worker) {
 		s.play(b.ctx)
 		if !w.current.CompareAndSwap(s, nil) {
 			return // It was given up on.
-		}
-		for try := 1; try < lagTries && s.lagged && !s.halted() && b.ctx.Err() == nil; try++ {
-			deletions = s.appendDeletion(deletions)
-			s = b.newSession(b.schedules[i], shared, b.newKey())
-			s.play(b.ctx)
 		}
 		if err := cmp.Or(s.outage, b.pool.Site.Headroom()); err != nil {
 			b.stop(err)

@@ -45,6 +45,8 @@ type Run struct {
 	Outvoted []int
 	// NodeIsCut is set once a node has become unreachable.
 	NodeIsCut bool
+	// lagged is set if a library timed out with no stall to explain it, as on a busy machine.
+	lagged bool
 	// Fault is the first error that no hazard explains, or a strategy that cannot go on.
 	Fault error
 	// Result is for whoever judges the run. So is Culprit, which indexes Ops where there is no model to give a counterexample.

@@ -37,8 +37,6 @@ type session struct {
 	cutOff bool
 	// cutNode is the one that is unreachable, if one is.
 	cutNode int
-	// lagged is set if a library timed out with no stall to explain it, as on a busy machine.
-	lagged bool
 	// outage is a server out of reach, and hung a strategy that cannot go on. Either ends the schedule.
 	outage error
 	hung   bool
