@@ -5,6 +5,7 @@
 // It starts a plain redis-server behind a relay, and asks the driver for one operation. With "reply", the relay
 // cuts the connection in place of the reply to the first write. With "watch", it cuts it in place of the first MULTI.
 // Meanwhile a rival adds 100 to a counter. An operation that ends in an error is asked for once more.
+// If an acquire survives that, the same is done to its release.
 // It prints what came of it, and exits with 1 if there was no harm to confirm.
 const { spawn, execFileSync } = require('node:child_process')
 const { once } = require('node:events')
@@ -24,7 +25,7 @@ process.on('exit', () => {
   fs.rmSync(folder, { recursive: true })
 })
 
-let about, cut = false
+let about, cut = false, releasing = false
 const rival = () => about.workload === 'counter' && cli('INCRBY', 'k', '100')
 const relay = net.createServer((library) => {
   const redis = net.connect(path)
@@ -37,7 +38,7 @@ const relay = net.createServer((library) => {
     end()
   })
   redis.on('data', (bytes) => {
-    if (cut || where !== 'reply' || cli('DBSIZE') === '0') return library.write(bytes)
+    if (cut || where !== 'reply' || (cli('DBSIZE') === '0') !== releasing) return library.write(bytes)
     cut = true
     rival()
     end()
@@ -50,17 +51,24 @@ async function main() {
   about = await hear()
   while (!fs.existsSync(path)) await new Promise((resolve) => setTimeout(resolve, 10))
   await once(relay.listen(0, '127.0.0.1'), 'listening')
-  const ask = (id) => {
+  const ask = (id, op) => {
     const url = `redis://127.0.0.1:${relay.address().port}`
-    driver.stdin.write(JSON.stringify({ id, url, op: about.ops[0], key: 'k', owner: 'me', arg: 1, lease_ms: 60000, window_ms: 60000, limit: 1 }) + '\n')
+    driver.stdin.write(JSON.stringify({ id, url, op, key: 'k', owner: 'me', arg: 1, lease_ms: 60000, window_ms: 60000, limit: 1 }) + '\n')
     return hear()
   }
   const word = (answer) => answer.error ? 'an error' : answer.ok === false ? 'refused' : answer.value ?? 'ok'
-  const first = await ask(1)
-  const told = first.error ? `an error, then ${word(await ask(2))}` : word(first)
+  const attempt = async (id, op) => {
+    const first = await ask(id, op)
+    return `${op} answered ` + (first.error ? `an error, then ${word(await ask(id + 1, op))}` : word(first))
+  }
+  let told = await attempt(1, about.ops[0])
+  if (about.workload === 'lock' && told.endsWith('ok')) {
+    [cut, releasing] = [false, true]
+    told = await attempt(3, 'release')
+  }
   const key = cli('KEYS', '*')
   const state = about.workload === 'lock' ? `the lock is ${key ? 'taken' : 'free'}` : `the count is ${cli('GET', key)}`
-  console.log(`told ${told}; ${state}`)
+  console.log(`${told}; ${state}`)
   const sound = about.workload === 'counter' ? state.endsWith(' 101') : told.endsWith('ok')
   process.exit(sound ? 1 : 0)
 }

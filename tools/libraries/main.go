@@ -61,7 +61,7 @@ func writeTable() error {
 		group.Go(func() error {
 			cells, err := explore(library.command, filepath.Join(dir, fmt.Sprint(i)))
 			rows[i] = "| " + library.title + " | " + strings.Join(cells, " | ") + " |\n"
-			log.Print(rows[i], err)
+			log.Print("explored ", library.title)
 			return err
 		})
 	}
@@ -99,7 +99,7 @@ func explore(command, dir string) (cells []string, err error) {
 			if err != nil {
 				return nil, fmt.Errorf("confirming %s under %s: %w", command, f.Hazard, err)
 			}
-			failed = append(failed, fmt.Sprintf("%s (%s)", f.Hazard, f.Harm))
+			failed = append(failed, string(f.Hazard))
 			seen = append(seen, "`"+cuts[f.Hazard]+"`: "+strings.TrimSpace(string(out)))
 		}
 	}
