@@ -3,6 +3,7 @@ package strategies
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/gomodule/redigo/redis"
@@ -63,7 +64,7 @@ func redlockAcquire(env *Env, req *Request) (Reply, error) {
 		return Reply{}, nil
 	}
 	// The others are left alone: the client may be the holder already.
-	if taken := append(v.granted, v.unknown...); len(taken) > 0 {
+	if taken := slices.Concat(v.granted, v.unknown); len(taken) > 0 {
 		poll(env, req, taken, lockRelease)
 	}
 	if len(v.granted)+len(v.unknown) < v.majority {
