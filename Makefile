@@ -53,7 +53,7 @@ libraries: server build libraries-installed ## Regenerate the table of real libr
 	PATH=$(CURDIR)/.tools/python/bin:$$PATH NODE_PATH=$(CURDIR)/.tools/node/node_modules go run ./tools/libraries
 
 libraries-installed:
-	mkdir -p .tools/node && cp examples/drivers/node/package*.json .tools/node && npm ci --silent --prefix .tools/node
+	mkdir -p .tools/node && cp examples/drivers/node/package*.json .tools/node && cd .tools/node && npm ci --no-audit --no-fund
 	test -x .tools/python/bin/python3 || micromamba create -q -y -p $(CURDIR)/.tools/python --override-channels -c conda-forge python=3.12 redis-py=7.4.0
 
 dist: ## Build release archives and checksums into dist/; VERSION= names them
