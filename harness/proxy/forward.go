@@ -83,14 +83,15 @@ func (t *tenant) hangUp(s *socket) {
 
 // forward sends on one flush, when its turn comes. After an error the library's connection is closed.
 func (t *tenant) forward(s *socket, commands []words) ([]any, error) {
-	t.flushes.Add(1)
 	t.client.AwaitWaking()
 	t.turn.Lock()
 	defer t.turn.Unlock()
-	defer t.flushes.Add(1)
 
 	key, own := t.keyOf(commands)
 	watchdog := t.realClock() && t.proxy.habits.renews(signature(commands))
+	if own && !watchdog {
+		defer t.flushes.Add(1)
+	}
 	if own && !t.busy && !watchdog && t.cause == nil && time.Since(t.answered) < 2*quiet {
 		t.proxy.habits.trailed(t.op)
 	}

@@ -27,7 +27,7 @@ type tenant struct {
 	*endpoint
 	client *client.Client
 	env    *strategies.Env
-	// flushes goes up when one arrives and when it has been answered.
+	// flushes counts those that may belong to its operations, and so not a watchdog's.
 	flushes atomic.Int64
 	// down is closed once the client has crashed, or can reach the server no more.
 	down chan struct{}
@@ -216,7 +216,8 @@ func (t *tenant) linger(name string, got answer) {
 	if !t.proxy.habits.mayTrail(name, got.reply.Refused) {
 		return
 	}
-	for {
+	const mostWaits = 10 // A library may never fall silent.
+	for range mostWaits {
 		seen := t.flushes.Load()
 		time.Sleep(quiet)
 		trailed := false
