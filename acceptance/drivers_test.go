@@ -74,7 +74,6 @@ func TestDriversGetTheirVerdicts(t *testing.T) {
 		// These mostly wait, and for long.
 		{library: "pubsub", want: labels{history.Contention: "ok"}, logs: "woken", thorough: true},
 		{library: "watchdog", want: labels{history.Contention: "ok", history.Crash: "ok", history.Expiry: "ok"}, says: "It renews its lease in the background"},
-		{library: "zombie", want: labels{history.Expiry: "stuck"}, says: "(in the background)", thorough: true},
 	} {
 		t.Run(c.library, func(t *testing.T) {
 			t.Parallel()
@@ -91,6 +90,15 @@ func TestDriversGetTheirVerdicts(t *testing.T) {
 			}
 		})
 	}
+}
+
+// Which harm it does first depends on when it fires.
+func TestAWatchdogThatOutlivesItsHoldIsCaught(t *testing.T) {
+	if oneIn(2) > 1 {
+		t.Skip("set ATOMBENCH_THOROUGH to run it")
+	}
+	t.Parallel()
+	bench(t, "explore", "--driver", testDriver("zombie"), "--depth", "1", "--hazard", "expiry").expect(t, 1, "It renews its lease in the background")
 }
 
 func TestAReplayNeedsTheDriverAgain(t *testing.T) {

@@ -22,6 +22,9 @@ type Library interface {
 // LibraryPatience is how much longer a library may be silent than other code. Its proxy gives up sooner, and can say why.
 const LibraryPatience = time.Minute
 
+// renewalsApart is how far apart two renewals must be to be recorded as two.
+const renewalsApart = 20 * time.Millisecond
+
 // Renewal is a write that a library made by itself during a hold, as a watchdog does.
 type Renewal struct {
 	// Op is a renewal that does not say whether it succeeded. It has no times yet.
@@ -110,6 +113,11 @@ func (c *Client) Renewed(hold history.Op, began time.Time, commands []wire.Comma
 	op := history.Op{Client: hold.Client, Key: hold.Key, Kind: history.Kind(kind), Arg: hold.Arg, HasArg: true, Outcome: history.OK}
 	c.renewalsMutex.Lock()
 	defer c.renewalsMutex.Unlock()
+	// Renewals that overlap are recorded as one. Each would otherwise double the orders that a check must try.
+	if last := len(c.renewals) - 1; last >= 0 && c.renewals[last].Op == op && began.Before(c.renewals[last].Ended.Add(renewalsApart)) {
+		c.renewals[last].Ended = time.Now()
+		return
+	}
 	c.renewals = append(c.renewals, Renewal{Op: op, Began: began, Ended: time.Now(), Commands: commands, Reply: reply})
 }
 
