@@ -302,7 +302,10 @@ func (h *hunt) visit(ctx context.Context, s *search.Search, nodes []search.Node)
 		visit := &search.Visit{Node: nodes[i], Points: run.Points}
 		s.Extend(visit)
 		if run.Result.Verdict != checker.Pass {
-			failures = append(failures, &failure{Run: run, level: s.Level(), written: nodes[i].Scenario < h.written, optional: h.generator.RacesOptional(run.Schedule.Scenario)})
+			failures = append(failures, &failure{
+				Run: run, level: s.Level(), race: nodes[i].Scenario,
+				written: nodes[i].Scenario < h.written, optional: h.generator.RacesOptional(run.Schedule.Scenario),
+			})
 		} else if h.hazard == history.Contention || h.hazard == history.Expiry && (visit.Stalls > 0 || h.races[visit.Scenario].Waits()) {
 			h.passed = append(h.passed, visit)
 		}

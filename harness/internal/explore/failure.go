@@ -21,6 +21,8 @@ type failure struct {
 	written bool
 	// optional is set if it races an operation that a strategy need not have.
 	optional bool
+	// race is the number of its scenario. The plainer ones come first.
+	race int
 }
 
 // rank is lower for the failure that says more: a violation, of the worst harm, with damage to show, and simple.
@@ -33,7 +35,7 @@ func (f *failure) rank() []int {
 	}
 	return []int{
 		unless(f.Result.Verdict == checker.Violation), -workloads.Gravity(f.Result.Harm), f.level,
-		unless(f.written), unless(!f.optional), unless(len(f.Result.Damage) > 0), unless(f.Passed == 0), f.Length,
+		unless(f.written), unless(!f.optional), unless(len(f.Result.Damage) > 0), unless(f.Passed == 0), f.Length, f.race,
 	}
 }
 
