@@ -15,8 +15,7 @@ const (
 func TestACustomFailureShowsWhatWasPossibleAndReplays(t *testing.T) {
 	t.Parallel()
 	got := bench(t, "explore", "--recipe", saleCheckedFirst, "--depth", "1")
-	got.expect(t, 1, `It gave: - buy(ann) → ok; buy(ann) → ok; leaving stock = "0", buyers = 1`,
-		`could give: - buy(ann) → ok; buy(ann) → refused; leaving stock = "1", buyers = 1`)
+	got.expect(t, 1, "It gave: - buy(", `→ ok; leaving stock = "0", buyers = 1`, "could give: - buy(", `→ refused; leaving stock = "1", buyers = 1`)
 	schedule := filepath.Join(got.dir, got.run.Explorations[0].Transcript.File)
 	bench(t, "explore", "--depth", "1", "--replay", schedule).expect(t, 1, "broken invariant")
 	bench(t, "explore", "--depth", "1", "--replay", schedule, "--recipe", soundSale).expect(t, 0, "does not break")

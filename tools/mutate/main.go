@@ -67,11 +67,12 @@ func main() {
 	)
 	group.SetLimit(runtime.NumCPU())
 	for i, m := range all {
-		if i%*every != 0 || !chosen.MatchString(m.name) {
+		// A sound mutant takes the whole search, so a sample leaves those out.
+		listed := slices.Contains(sound, m.name)
+		if i%*every != 0 || listed && *every > 1 || !chosen.MatchString(m.name) {
 			continue
 		}
 		group.Go(func() error {
-			listed := slices.Contains(sound, m.name)
 			fate := try(m.strategy, listed)
 			mutex.Lock()
 			defer mutex.Unlock()
