@@ -13,7 +13,7 @@ each_module = status=0; for module in $(MODULES); do (cd $$module && $(1)) || st
 
 LINT_VERSION = 2.12.2
 
-.PHONY: libraries libraries-installed help build bench test lint cross mutate perf sample dist clean server browser
+.PHONY: acceptance libraries libraries-installed help build bench test lint cross mutate perf sample dist clean server browser
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
@@ -37,6 +37,9 @@ lint: ## Run go vet and the pinned golangci-lint on all code, tests included
 cross: ## Check that the code compiles for macOS and Windows
 	GOOS=darwin GOARCH=arm64 go build -gcflags='all=-N -l' ./...
 	GOOS=windows GOARCH=amd64 go build -gcflags='all=-N -l' ./...
+
+acceptance: server ## Run all of the acceptance tests, of which make test takes a sample
+	ATOMBENCH_THOROUGH=1 go test -timeout 2h ./acceptance $(ARGS)
 
 mutate: server ## Try every mechanical mutant of the sound strategies; takes ARGS
 	go run ./tools/mutate $(ARGS)

@@ -80,7 +80,7 @@ func TestDriversGetTheirVerdicts(t *testing.T) {
 			if c.library == "function" && strings.HasPrefix(redistest.Start(t).Version, "6.") {
 				t.Skip("the server has no functions")
 			}
-			if c.thorough && oneIn(2) > 1 {
+			if c.thorough && !thorough {
 				t.Skip("set ATOMBENCH_THOROUGH to run it")
 			}
 			o := exploreUnder(t, testDriver(c.library), c.want, "--depth", "1")

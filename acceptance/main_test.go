@@ -31,9 +31,11 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// oneIn is how thinly a long list is sampled: not at all with ATOMBENCH_THOROUGH set.
+var thorough = os.Getenv("ATOMBENCH_THOROUGH") != ""
+
+// oneIn is how thinly a long list is sampled: not at all in a thorough run.
 func oneIn(usually int) int {
-	if os.Getenv("ATOMBENCH_THOROUGH") != "" {
+	if thorough {
 		return 1
 	}
 	return usually
@@ -59,6 +61,7 @@ func bench(t *testing.T, args ...string) outcome {
 	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
 		t.Fatal(err)
 	}
+	t.Log("processor time:", cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
 	o.status, o.printed = cmd.ProcessState.ExitCode(), strings.Join(strings.Fields(string(out)), " ")
 	if run, err := results.Load(o.dir); err == nil {
 		o.run = run
@@ -66,14 +69,17 @@ func bench(t *testing.T, args ...string) outcome {
 	return o
 }
 
-// eachFile runs a test for each file that matches, with its text.
-func eachFile(t *testing.T, pattern string, test func(t *testing.T, path, text string)) {
+// eachFile runs a test for one in so many of the files that match, with its text.
+func eachFile(t *testing.T, pattern string, every int, test func(t *testing.T, path, text string)) {
 	t.Helper()
 	paths, _ := filepath.Glob(pattern)
 	if len(paths) == 0 {
 		t.Fatal("nothing matches", pattern)
 	}
-	for _, path := range paths {
+	for i, path := range paths {
+		if i%every != 0 {
+			continue
+		}
 		t.Run(filepath.Base(filepath.Dir(path))+"/"+filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			text, err := os.ReadFile(path)
@@ -87,7 +93,7 @@ func eachFile(t *testing.T, pattern string, test func(t *testing.T, path, text s
 
 func TestMutantsAreCaught(t *testing.T) {
 	t.Parallel()
-	cmd := exec.CommandContext(t.Context(), filepath.Join(programs, "mutate"), "-every", strconv.Itoa(oneIn(50)), "-examples", "../examples/recipes")
+	cmd := exec.CommandContext(t.Context(), filepath.Join(programs, "mutate"), "-every", strconv.Itoa(oneIn(100)), "-examples", "../examples/recipes")
 	cmd.Env = append(os.Environ(), "ATOMBENCH_SERVER="+redistest.Binary(t))
 	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "a violation") {
 		t.Errorf("%v: %s", err, out)

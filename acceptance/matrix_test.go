@@ -62,6 +62,9 @@ func TestTheSafetyMatrix(t *testing.T) {
 	for _, workload := range workloads.Names() {
 		t.Run(workload, func(t *testing.T) {
 			t.Parallel()
+			if !thorough && !slices.Contains([]string{"lock", "counter", "stock"}, workload) {
+				t.Skip("set ATOMBENCH_THOROUGH to run it")
+			}
 			all := strategies.For(workload)
 			run := bench(t, "explore", "--workload", workload).run
 			if len(run.Explorations) != 8*len(all) {

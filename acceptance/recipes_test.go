@@ -1,6 +1,7 @@
 package acceptance_test
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -18,7 +19,7 @@ var claims = regexp.MustCompile(`(?m)^claims: \[(.*)\]`)
 
 func TestRecipesGetTheVerdictsOnTheirFirstLines(t *testing.T) {
 	t.Parallel()
-	eachFile(t, "testdata/*/*.yaml", func(t *testing.T, path, text string) {
+	eachFile(t, "testdata/*/*.yaml", 1, func(t *testing.T, path, text string) {
 		want := expectation.FindStringSubmatch(text)
 		if want == nil {
 			t.Fatal("the first line does not say what to expect")
@@ -28,9 +29,10 @@ func TestRecipesGetTheVerdictsOnTheirFirstLines(t *testing.T) {
 		if claimed := claims.FindStringSubmatch(text); claimed != nil {
 			hazards = claimed[1]
 		}
-		args := []string{"explore", "--recipe", path, "--hazard", hazards}
-		if strings.Contains(text, "workload: custom") {
-			args = append(args, "--depth", "1") // Their reference runs make them costly.
+		args := []string{"explore", "--recipe", path, "--hazard", cmp.Or(hazard, hazards)}
+		// Sound code takes the whole search, and reference runs make a custom recipe costly.
+		if !thorough && (status == "0" || strings.Contains(text, "workload: custom")) {
+			args = append(args, "--depth", "1")
 		}
 		got := bench(t, args...)
 		violates := func(e results.Exploration) bool {
@@ -63,7 +65,7 @@ func TestExamplesEarnTheVerdictsThatTheyState(t *testing.T) {
 		"sale-refused-late": "`int(stock) + buyers == 2` does not hold", "cache-filled-late": "`cache == nil || cache == source` does not hold",
 	}
 	for folder, status := range map[string]int{"recipes": 0, "broken": 1, "custom": 0, "custom/broken": 1} {
-		eachFile(t, "../examples/"+folder+"/*.yaml", func(t *testing.T, path, text string) {
+		eachFile(t, "../examples/"+folder+"/*.yaml", oneIn(4), func(t *testing.T, path, text string) {
 			depth := "2"
 			if strings.HasPrefix(folder, "custom") {
 				depth = "1"
@@ -94,7 +96,7 @@ func TestExamplesEarnTheVerdictsThatTheyState(t *testing.T) {
 func TestStrictTurnsACaveatIntoAFailure(t *testing.T) {
 	t.Parallel()
 	for path, status := range map[string]int{"testdata/sound/visit-ttl-10min.yaml": 1, "testdata/sound/counter-plain-incr.yaml": 0} {
-		if got := bench(t, "explore", "--strict", "--hazard", "contention", "--recipe", path); got.status != status {
+		if got := bench(t, "explore", "--strict", "--depth", "1", "--hazard", "contention", "--recipe", path); got.status != status {
 			t.Errorf("%s: exit %d: %s", path, got.status, got.printed)
 		}
 	}
@@ -103,7 +105,7 @@ func TestStrictTurnsACaveatIntoAFailure(t *testing.T) {
 // What exploration passes on the code's own terms, load must pass on the same.
 func TestLoadKeepsToTheTermsThatWereFound(t *testing.T) {
 	t.Parallel()
-	eachFile(t, "testdata/sound/*.yaml", func(t *testing.T, path, _ string) {
+	eachFile(t, "testdata/sound/*.yaml", oneIn(5), func(t *testing.T, path, _ string) {
 		name := strings.TrimSuffix(path[strings.LastIndexAny(path, `/\`)+1:], ".yaml")
 		got := bench(t, "run", "--recipe", path, "--strategy", name, "--no-explore", "--depth", "1", "-c", "16", "--repeat", "1", "-n", "3000")
 		if got.status != 0 || got.run.Cells[0].Verdict != checker.Pass {

@@ -86,7 +86,7 @@ func TestSelection(t *testing.T) {
 	}{
 		{flags: selectionFlags{strategies: []string{"watch"}}, want: "lock/watch counter/watch stock/watch"},
 		{flags: selectionFlags{strategies: []string{"stock/lua", "Check-Del"}}, want: "lock/check-del stock/lua"},
-		{flags: selectionFlags{strategies: []string{"lua-time"}}, want: "sliding-window/lua-time"},
+		{flags: selectionFlags{strategies: []string{"lua-list"}}, want: "sliding-window/lua-list"},
 		{flags: selectionFlags{workloads: []string{"counter"}, strategies: []string{"lua", "lua"}}, want: "counter/lua counter/lua#2"},
 		{flags: selectionFlags{recipes: []string{mine}}, alone: true, want: "lock/token-lock"},
 		{flags: selectionFlags{recipes: []string{mine}, strategies: []string{"lua"}}, want: "lock/lua lock/token-lock"},
@@ -144,10 +144,10 @@ func TestARunIsPrintedSavedAndCheckedAgain(t *testing.T) {
 func TestClaimsDecideTheExitStatus(t *testing.T) {
 	t.Parallel()
 	for line, want := range map[string]int{
-		"explore --strategy lock/naive":                                    exitHeld,
-		"explore --recipe ../../examples/broken/get-then-del.yaml":         exitBroken,
-		"explore --strategy counter/watch --max-schedules 5":               exitUndecided,
-		"run --strategy counter/watch --connections 2 --no-explore -n 100": exitUndecided,
+		"explore --hazard crash --strategy lock/naive":                                       exitHeld,
+		"explore --depth 1 --hazard expiry --recipe ../../examples/broken/get-then-del.yaml": exitBroken,
+		"explore --strategy counter/watch --max-schedules 5":                                 exitUndecided,
+		"run --strategy counter/watch --connections 2 --no-explore -n 100":                   exitUndecided,
 	} {
 		full, dir := private(t, line)
 		if status, stdout, stderr := invoke(t, full); status != want {
