@@ -20,6 +20,9 @@ var claims = regexp.MustCompile(`(?m)^claims: \[(.*)\]`)
 func TestRecipesGetTheVerdictsOnTheirFirstLines(t *testing.T) {
 	t.Parallel()
 	eachFile(t, "testdata/*/*.yaml", 1, func(t *testing.T, path, text string) {
+		if strings.Contains(path, "costly") && !thorough {
+			t.Skip("set ATOMBENCH_THOROUGH to run it")
+		}
 		want := expectation.FindStringSubmatch(text)
 		if want == nil {
 			t.Fatal("the first line does not say what to expect")

@@ -151,7 +151,7 @@ func try(s strategies.Strategy, listed bool) (fate string) {
 		depth   int
 	}
 	searches := []search{{hazards: []history.Hazard{history.Contention}, depth: 1}, {hazards: s.Claims, depth: 1}}
-	if !listed && os.Getenv("QUICK") == "" {
+	if !listed {
 		searches = append(searches, search{hazards: s.Claims, depth: harnesstest.Config().Explore.Depth})
 	}
 	var run *results.Run
