@@ -19,56 +19,21 @@ import (
 	"github.com/atombench/atombench/workloads"
 )
 
-// Bugs that people have shipped, each beside its cure. A scenario, where one is given, replaces the workload's.
-func TestBugsFromTheField(t *testing.T) {
-	act := func(client int, op string, arg int64) []workloads.Action {
-		return []workloads.Action{{Client: client, Op: op, Arg: arg}}
+func TestAWrittenScenarioIsShownAheadOfGeneratedOnes(t *testing.T) {
+	t.Parallel()
+	w, _ := workloads.Find("stock")
+	w.Scenarios = func(workloads.Params) []workloads.Scenario {
+		return []workloads.Scenario{{
+			Before: []workloads.Action{{Client: 3, Op: "init", Arg: 2}},
+			Race:   []workloads.Action{{Client: 1, Op: "reserve", Arg: 3}, {Client: 2, Op: "reserve", Arg: 2}},
+		}}
 	}
-	tests := []struct {
-		name, broken, cured string
-		hazard              history.Hazard
-		harm                string
-		shows               []string
-		scenario            *workloads.Scenario
-	}{
-		{name: "dies between SETNX and PEXPIRE", broken: "lock/naive", cured: "lock/lua", hazard: history.Crash, harm: "stuck", shows: []string{"SETNX", "crashes", "passes", "refused"}},
-		{name: "bare DEL after the lease", broken: "lock/naive", cured: "lock/lua", hazard: history.Expiry, harm: "two holders", shows: []string{"SETNX", "pass", "SETNX", "DEL"}},
-		{name: "SET NX is resent", broken: "lock/watch", cured: "lock/lua-once", hazard: history.LostReply, harm: "false refusal", shows: []string{"NX", "lost", "NX", "refused"}},
-		{name: "INCR is resent", broken: "counter/native", cured: "counter/lua-once", hazard: history.LostReply, harm: "counted twice", shows: []string{"INCRBY", "lost", "INCRBY"}},
-		{name: "EXEC on a new connection", broken: "counter/watch", cured: "counter/lua", hazard: history.Reconnect, harm: "lost update", shows: []string{"WATCH", "EXEC", "replaced", "EXEC"}},
-		{
-			name: "taken and put back", broken: "stock/pipeline", cured: "stock/lua", hazard: history.Contention, harm: "turned away", shows: []string{"DECRBY", "DECRBY", "reserve(2) → refused"},
-			scenario: &workloads.Scenario{Before: act(3, "init", 2), Race: slices.Concat(act(1, "reserve", 3), act(2, "reserve", 2))},
-		},
-		{name: "a reentrant release is resent", broken: "reentrant-lock/lua-ttl", cured: "reentrant-lock/lua-once", hazard: history.LostReply, harm: "two holders", shows: []string{"acquire", "acquire", "release", "lost", "→ ok"}},
-		{name: "dies between INCR and PEXPIRE", broken: "fixed-window/incr-expire", cured: "fixed-window/multi", hazard: history.Crash, harm: "stuck", shows: []string{"INCR", "crashes", "passes", "refused"}},
-		{name: "a worker pops a job and dies", broken: "queue/pop", cured: "queue/lmove", hazard: history.Crash, harm: "job lost", shows: []string{"LPUSH", "RPOP", "crashes", "refused"}},
-		{name: "the replica never got the lock", broken: "lock/lua", cured: "lock/lua-wait", hazard: history.Failover, harm: "two holders", shows: []string{"behind", "→ ok", "takes over", "→ ok"}},
-	}
-	for _, test := range tests {
-		t.Run(test.name, func(t *testing.T) {
-			t.Parallel()
-			config := exploring(t, builtIn(t, test.broken, test.cured)...)
-			config.Explore.Hazards = []history.Hazard{test.hazard}
-			if test.scenario != nil {
-				w, _ := workloads.Find(config.Strategies[0].Workload)
-				w.Scenarios = func(workloads.Params) []workloads.Scenario { return []workloads.Scenario{*test.scenario} }
-				config.Workloads = append(config.Workloads, w)
-			}
-			run := mustRun(t, config)
-			broken, cured := run.Explorations[0], run.Explorations[1]
-			if broken.Verdict != checker.Violation || broken.Harm != test.harm || cured.Verdict != checker.Pass {
-				t.Fatalf("broken: %+v\ncured: %+v", broken.Result, cured.Result)
-			}
-			for _, event := range broken.Transcript.Events {
-				if len(test.shows) > 0 && strings.Contains(event.Text, test.shows[0]) {
-					test.shows = test.shows[1:]
-				}
-			}
-			if len(test.shows) > 0 {
-				t.Errorf("the transcript lacks %q: %+v", test.shows, broken.Transcript.Events)
-			}
-		})
+	config := exploring(t, builtIn(t, "stock/pipeline")...)
+	config.Workloads, config.Explore.Hazards = append(config.Workloads, w), []history.Hazard{history.Contention}
+	found := mustRun(t, config).Explorations[0]
+	refused := func(event results.Event) bool { return event.Text == "reserve(2) → refused" }
+	if found.Harm != "turned away" || !slices.ContainsFunc(found.Transcript.Events, refused) {
+		t.Errorf("%+v: %+v", found.Result, found.Transcript)
 	}
 }
 

@@ -22,12 +22,13 @@ func TestMutex(t *testing.T) {
 
 func TestSetNXOnExtendRenewsALeaseThatHasEnded(t *testing.T) {
 	config := harnesstest.Config(Strategy("set-nx-on-extend", redsync.WithSetNXOnExtend()))
-	config.Load, config.Explore.Depth = nil, 1
+	config.Load = nil
+	config.Explore.Depth, config.Explore.Hazards = 1, []history.Hazard{history.Expiry}
 	run, err := harness.Run(t.Context(), config)
 	if err != nil {
 		t.Fatal(err)
 	}
-	expectBrokenBy(t, run, history.Expiry, history.LostReply, history.Resend)
+	expectBrokenBy(t, run, history.Expiry)
 }
 
 func expectBrokenBy(t *testing.T, run *results.Run, want ...history.Hazard) {

@@ -36,7 +36,6 @@ func TestPrivateServerIsPrivate(t *testing.T) {
 func TestFailedStartLeavesNothing(t *testing.T) {
 	binary, temporary := redistest.Binary(t), t.TempDir()
 	t.Setenv("TMPDIR", temporary)
-	t.Setenv("PATH", temporary)
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	for _, c := range []struct {
@@ -44,7 +43,6 @@ func TestFailedStartLeavesNothing(t *testing.T) {
 		options server.Options
 		cause   string
 	}{
-		{t.Context(), server.Options{}, "install one with"},
 		{t.Context(), server.Options{Binary: "no-such-server"}, "no-such-server"},
 		{t.Context(), server.Options{Binary: binary, Args: []string{"--no-such-setting", "1"}}, "no-such-setting"},
 		{cancelled, server.Options{Binary: binary, Cluster: true}, "canceled"},
@@ -52,6 +50,9 @@ func TestFailedStartLeavesNothing(t *testing.T) {
 		_, err := server.Start(c.ctx, c.options)
 		wantError(t, err, c.cause)
 	}
+	t.Setenv("PATH", temporary)
+	_, err := server.Start(t.Context(), server.Options{})
+	wantError(t, err, "install one with")
 	if left := must(os.ReadDir(temporary)); len(left) > 0 {
 		t.Errorf("left %v", left)
 	}

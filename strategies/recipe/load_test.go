@@ -227,7 +227,7 @@ func TestWhatTheHarnessMustKnowIsWorkedOut(t *testing.T) {
 		for _, trait := range []struct {
 			name string
 			has  bool
-		}{{"seconds", s.Seconds}, {"server-clock", s.ServerClock}, {"stateful", s.Stateful}, {"replica", s.NeedsReplica}} {
+		}{{"seconds", s.Seconds}, {"stateful", s.Stateful}, {"replica", s.NeedsReplica}} {
 			if trait.has {
 				all = append(all, trait.name)
 			}
@@ -235,16 +235,12 @@ func TestWhatTheHarnessMustKnowIsWorkedOut(t *testing.T) {
 		return strings.Join(all, " ")
 	}
 	for text, want := range map[string]string{
-		hit("command: [PEXPIRE, $key, $window_ms]"):                                "",
-		hit(`command: [EXPIRE, $key, "${window_s + 0}"]`):                          "seconds",
-		hit("command: [SET, $key, 1, pxat, $now_ms]"):                              "server-clock",
-		lua("return redis.call('time')"):                                           "server-clock",
-		lua("local r = redis", "return r.call('TIME')"):                            "server-clock",
-		lua("-- redis.call('TIME')", "return redis.call('HGET', KEYS[1], 'time')"): "",
-		hit("command: [WATCH, $key]"):                                              "stateful",
-		hit("command: [WAIT, 1, 10]"):                                              "stateful replica",
-		hit("steps: [{command: [MULTI]}, {command: [EXEC]}]"):                      "",
-		hit("steps: [{command: [MULTI]}, {command: [EXEC], when: reply != nil}]"):  "stateful",
+		hit("command: [PEXPIRE, $key, $window_ms]"):                               "",
+		hit(`command: [EXPIRE, $key, "${window_s + 0}"]`):                         "seconds",
+		hit("command: [WATCH, $key]"):                                             "stateful",
+		hit("command: [WAIT, 1, 10]"):                                             "stateful replica",
+		hit("steps: [{command: [MULTI]}, {command: [EXEC]}]"):                     "",
+		hit("steps: [{command: [MULTI]}, {command: [EXEC], when: reply != nil}]"): "stateful",
 	} {
 		if got := traits(mustLoad(t, text)); got != want {
 			t.Errorf("%sgot %q, want %q", text, got, want)

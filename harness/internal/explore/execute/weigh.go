@@ -18,6 +18,7 @@ func (e *Executor) Weigh(ctx context.Context, short, long workloads.Scenario) er
 		return err
 	}
 	_, budget := e.pool.Site.Measure()
+	budget /= 2 // The watch on memory wants room for twice what was last added.
 	e.MostOps = int(budget / perOp(first, short))
 	if long.Size() == 0 || long.Size() > e.MostOps {
 		return nil
