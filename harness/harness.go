@@ -119,12 +119,17 @@ func (s *session) within(ctx context.Context, work func(context.Context) error) 
 		s.explorer.Bounds.Depth = cmp.Or(config.Explore.Depth, explore.UsualDepth)
 	}
 	defer s.explorer.Close()
+	surveyStart := time.Now()
 	if err := s.prepare(ctx); err != nil {
 		return nil, err
 	}
+	surveying := time.Since(surveyStart)
 	err = work(ctx)
 	if s.run != nil {
-		s.run.Time.Total = time.Since(s.run.StartedAt)
+		s.run.Time.Total = surveying + time.Since(s.run.StartedAt)
+		if s.Explore != nil {
+			s.run.Time.Exploring += surveying // The survey's walks count as schedules.
+		}
 		if errors.Is(err, context.Canceled) {
 			s.run.Stopped = "interrupted"
 		} else if err != nil {

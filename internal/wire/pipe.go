@@ -19,33 +19,18 @@ type pipe struct {
 	running  sync.WaitGroup
 	// unanswered counts the batches that have been written and not yet read.
 	unanswered atomic.Int32
-	// away counts the clients that have no flush on the pipe, and so could still join a batch.
-	away atomic.Int32
 
 	mu          sync.Mutex
 	first, last *request      // the queue
 	queued      chan struct{} // wakes the writer when the queue is no longer empty; nil until the writer starts
 	closed      bool
 
-	// writing guards the link, and keeps batches in order.
-	writing  sync.Mutex
+	// These belong to the writer.
 	link     *link
 	inFlight chan *request
 }
 
-// send queues a request. The last client to join a batch writes it at once, so that the
-// server works on it while the clients of other pipes run. Otherwise the writer does.
 func (p *pipe) send(r *request) error {
-	if err := p.enqueue(r); err != nil {
-		return err
-	}
-	if p.away.Add(-1) == 0 {
-		p.writeBatch()
-	}
-	return nil
-}
-
-func (p *pipe) enqueue(r *request) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed {
@@ -92,8 +77,6 @@ func (p *pipe) writeBatches() {
 		runtime.Gosched()
 		p.writeBatch()
 	}
-	p.writing.Lock()
-	defer p.writing.Unlock()
 	p.hangUp()
 }
 
@@ -105,8 +88,6 @@ func (p *pipe) hangUp() {
 }
 
 func (p *pipe) writeBatch() {
-	p.writing.Lock()
-	defer p.writing.Unlock()
 	batch := p.takeBatch()
 	if batch == nil {
 		return
@@ -154,17 +135,9 @@ func (p *pipe) readBatches(l *link, batches <-chan *request) {
 
 // finish gives each request of a batch its outcome, in order.
 func (p *pipe) finish(batch *request, outcome func(*request) error) {
-	size := int32(0)
-	for r := batch; r != nil; r = r.next {
-		size++
-	}
 	for batch != nil {
 		r := batch
 		batch = r.next // before r is its client's again
-		err := outcome(r)
-		// All count as away from the first reply on, or the first client back would take itself for the last.
-		p.away.Add(size)
-		size = 0
-		r.done <- err
+		r.done <- outcome(r)
 	}
 }

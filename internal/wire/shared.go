@@ -38,9 +38,7 @@ func (s *Shared) Transport(meter *Meter) Transport {
 
 	meter = orUnread(meter)
 	join := func(endpoint Endpoint) Transport {
-		p := s.pipe(endpoint, index)
-		p.away.Add(1)
-		return &request{pipe: p, meter: meter, done: make(chan error, 1)}
+		return &request{pipe: s.pipe(endpoint, index), meter: meter, done: make(chan error, 1)}
 	}
 	if s.cluster != nil {
 		return s.cluster.route(join)
