@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 	if programs, err = os.MkdirTemp("", "atombench-acceptance-"); err != nil {
 		log.Fatal(err)
 	}
-	defer os.RemoveAll(programs)
+	defer func() { _ = os.RemoveAll(programs) }()
 	if out, err := exec.Command("go", "build", "-o", programs, "../cmd/bench", "../tools/mutate", "./testdriver").CombinedOutput(); err != nil {
 		log.Panicf("%v: %s", err, out)
 	}

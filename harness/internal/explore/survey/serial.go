@@ -46,7 +46,9 @@ func (s *surveyor) plainWalks() {
 	for i, run := range s.run(execute.Never, g.Repetitions(fewRepeats)...) {
 		// Only an operation that is still going strong has a limit further on.
 		done := deeds(run)
-		if slices.ContainsFunc(done[len(done)/2:], func(d deed) bool { return d.conduct.outcome == history.OK && (d.conduct.changed || s.spec(d.Op).Decides) }) {
+		if slices.ContainsFunc(done[len(done)/2:], func(d deed) bool {
+			return d.conduct.outcome == history.OK && (d.conduct.changed || s.spec(d.Op).Decides)
+		}) {
 			walks = append(walks, long[i])
 		} else {
 			walks = append(walks, run.Schedule.Scenario)

@@ -237,8 +237,8 @@ func threshold(guess, most time.Duration, over func(time.Duration) bool) time.Du
 // roundestBetween picks, of the multiples of the largest unit that has any strictly between two durations, one that halves their ratio.
 func roundestBetween(low, high time.Duration) time.Duration {
 	for _, unit := range []time.Duration{24 * time.Hour, time.Hour, time.Minute, time.Second, 100 * time.Millisecond, 10 * time.Millisecond, time.Millisecond} {
-		if first, last := low/unit+1, (high-1)/unit; first <= last {
-			return max(time.Duration(math.Sqrt(float64(first)*float64(last))), first) * unit
+		if first, last := int64(low/unit)+1, int64((high-1)/unit); first <= last {
+			return time.Duration(max(int64(math.Sqrt(float64(first)*float64(last))), first)) * unit
 		}
 	}
 	return high
