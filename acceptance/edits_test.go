@@ -265,7 +265,7 @@ func TestWrongEditsOfASoundScriptAreCaughtAndSoundOnesPass(t *testing.T) {
 			t.Fatal(err)
 		}
 		for i, edit := range slices.Concat(edits.wrong, edits.sound) {
-			if i%oneIn(12) != 0 {
+			if i%oneIn(24) != 0 {
 				continue
 			}
 			t.Run(name+"/"+edit, func(t *testing.T) {

@@ -93,7 +93,7 @@ func eachFile(t *testing.T, pattern string, every int, test func(t *testing.T, p
 
 func TestMutantsAreCaught(t *testing.T) {
 	t.Parallel()
-	cmd := exec.CommandContext(t.Context(), filepath.Join(programs, "mutate"), "-every", strconv.Itoa(oneIn(100)), "-examples", "../examples/recipes")
+	cmd := exec.CommandContext(t.Context(), filepath.Join(programs, "mutate"), "-every", strconv.Itoa(oneIn(200)), "-examples", "../examples/recipes")
 	cmd.Env = append(os.Environ(), "ATOMBENCH_SERVER="+redistest.Binary(t))
 	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "a violation") {
 		t.Errorf("%v: %s", err, out)

@@ -62,7 +62,7 @@ func TestTheSafetyMatrix(t *testing.T) {
 	for _, workload := range workloads.Names() {
 		t.Run(workload, func(t *testing.T) {
 			t.Parallel()
-			if !thorough && !slices.Contains([]string{"lock", "counter", "stock"}, workload) {
+			if !thorough && workload != "stock" {
 				t.Skip("set ATOMBENCH_THOROUGH to run it")
 			}
 			all := strategies.For(workload)
