@@ -154,6 +154,10 @@ func (a *actor) setOpen(open bool) {
 func (a *actor) record(op history.Op, err error) {
 	s := a.session
 	op.Return = s.tick()
+	// A library that gives back a lock which it took too slowly has had it for a while, and others were rightly refused.
+	if op.Outcome == history.Failed && a.client.TimedOut && a.stalled {
+		op.Outcome = history.Unknown
+	}
 	if op.Outcome == history.Unknown {
 		op.Return = history.Never
 	}
