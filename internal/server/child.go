@@ -185,6 +185,18 @@ func await(ctx context.Context, what string, done func() (bool, error)) error {
 	}
 }
 
+// ended is how the process ended, or nil while it runs.
+func (c *child) ended() *os.ProcessState {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	select {
+	case <-c.process.Exited:
+		return c.process.Cmd.ProcessState
+	default:
+		return nil
+	}
+}
+
 func (c *child) kill() {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -177,10 +177,20 @@ func (s *Server) Ping() error {
 		_ = conn.Close()
 		if err != nil {
 			s.hangUp()
-			return err
+			return s.withEnding(err)
 		}
 	}
 	return nil
+}
+
+// withEnding adds to an error how a private server's process has ended, if one has.
+func (s *Server) withEnding(err error) error {
+	for _, c := range s.children {
+		if state := c.ended(); state != nil {
+			return fmt.Errorf("%w; %s has ended, with %v", err, c.options.Binary, state)
+		}
+	}
+	return err
 }
 
 func ping(conn redis.Conn, addr string) error {

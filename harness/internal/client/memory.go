@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gomodule/redigo/redis"
+
 	"github.com/atombench/atombench/internal/server"
 )
 
@@ -102,7 +104,14 @@ func (s *Site) Sweep() {
 		due = now.Used-s.memory.swept > s.keyBudget(now)/2
 	}
 	if due {
-		_, _ = s.Server.DeleteKeys(s.Prefix + "work:") // the end of the run tries again, and reports
+		// After an error, the end of the run tries again, and reports.
+		deleted, _ := s.Server.DeleteKeys(s.Prefix + "work:")
+		_ = s.Server.EachPrimary(func(conn redis.Conn) error {
+			for _, c := range s.AfterDeleting(deleted) {
+				_ = conn.Send(c.Name, c.Args...) // it only queues
+			}
+			return conn.Flush()
+		})
 		s.markSwept()
 	}
 }
