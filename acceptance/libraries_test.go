@@ -10,7 +10,9 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/atombench/atombench/harness/driver"
 	"github.com/atombench/atombench/history"
+	"github.com/atombench/atombench/workloads"
 )
 
 func needLibraries(t *testing.T) {
@@ -47,13 +49,15 @@ func TestRealLibraries(t *testing.T) {
 
 func TestStarterDrivers(t *testing.T) {
 	needLibraries(t)
-	for _, c := range []struct{ workload, language, program string }{
-		{workload: "lock", language: "node", program: "node"},
-		{workload: "lock", language: "python", program: "python3"},
-		{workload: "counter", language: "python", program: "python3"},
-		{workload: "first-visit", language: "node", program: "node"},
-		{workload: "fixed-window", language: "node", program: "node"},
-	} {
+	type starter struct{ workload, language, program string }
+	var starters []starter
+	for _, workload := range workloads.Names() {
+		if _, _, err := driver.Starter(workload, "node"); err == nil {
+			starters = append(starters, starter{workload: workload, language: "node", program: "node"})
+		}
+	}
+	starters = append(starters, starter{workload: starters[0].workload, language: "python", program: "python3"})
+	for _, c := range starters {
 		t.Run(c.workload+" in "+c.language, func(t *testing.T) {
 			t.Parallel()
 			file := filepath.Join(t.TempDir(), "my driver")

@@ -20,10 +20,10 @@ import (
 
 // Judge your own code on a built-in workload.
 func Example() {
-	mine := strategies.Strategy{Workload: "first-visit", Name: "sadd", Ops: strategies.Ops{
-		"visit": func(env *strategies.Env, req *strategies.Request) (strategies.Reply, error) {
-			added, err := redis.Int(env.Conn.Do("SADD", req.Key, "seen"))
-			return strategies.Reply{Refused: added == 0}, err
+	mine := strategies.Strategy{Workload: "counter", Name: "hincrby", Ops: strategies.Ops{
+		"add": func(env *strategies.Env, req *strategies.Request) (strategies.Reply, error) {
+			total, err := redis.Int64(env.Conn.Do("HINCRBY", req.Key, "views", req.Arg))
+			return strategies.Reply{Value: total, HasValue: true}, err
 		},
 	}}
 	config := harnesstest.Config(mine) // harness.NewConfig has the command line's defaults

@@ -115,8 +115,11 @@ func (s *session) within(ctx context.Context, work func(context.Context) error) 
 	s.explorer = &explore.Explorer{Bounds: NewConfig().Explore.Bounds}
 	s.explorer.Site, s.explorer.Replicated = s.site, server.Options{Binary: config.Server.Binary}
 	if config.Explore != nil {
-		s.explorer.Bounds, s.explorer.Thorough = config.Explore.Bounds, s.replayed == nil
+		s.explorer.Bounds, s.explorer.Purpose = config.Explore.Bounds, survey.ForExploration
 		s.explorer.Bounds.Depth = cmp.Or(config.Explore.Depth, explore.UsualDepth)
+	}
+	if s.replayed != nil {
+		s.explorer.Purpose = survey.ForReplay
 	}
 	defer s.explorer.Close()
 	surveyStart := time.Now()
@@ -206,11 +209,6 @@ func (s *session) prepare(ctx context.Context) error {
 			found, err := s.explorer.Survey(ctx, installed)
 			if err != nil {
 				return err
-			}
-			if w := installed.Workload; w.Serial && len(w.Invariants) == 0 && s.Explore == nil {
-				profile := found.Candidate.Profile
-				profile.Untested = "it has no invariants, and load checks nothing else: add some, or explore it"
-				found.Candidate = found.Candidate.With(profile)
 			}
 			group[i] = found.Candidate
 			s.surveys[found.Candidate] = found

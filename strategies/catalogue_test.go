@@ -2,6 +2,7 @@ package strategies_test
 
 import (
 	"maps"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,41 +23,26 @@ type turn struct {
 	want      string
 }
 
-var hour = time.Hour.Milliseconds()
-
-// tours take each workload's strategies down every path that needs no race.
-var tours = map[string][]turn{
-	"counter": {
-		{"", "read", 0, "0"}, {"", "add", 2, "2"}, {"", "add", -2, "0"}, {"", "add", 1 << 53, "9007199254740992"},
-		{"", "add", 1, "9007199254740993"}, {"", "read", 0, "9007199254740993"},
-	},
-	"lock": {
-		{"a", "renew", hour, "refused"}, {"a", "release", 0, "refused"}, {"a", "acquire", hour, "ok"},
-		{"a", "acquire", hour, "refused"}, {"b", "acquire", hour, "refused"}, {"a", "renew", hour, "ok"},
-		{"a", "release", 0, "ok"}, {"b", "acquire", hour, "ok"},
-	},
-	"stock": {
-		{"", "read", 0, "0 0"}, {"", "init", 10, "ok"}, {"", "init", 99, "refused"}, {"", "reserve", 9, "1 9"},
-		{"", "reserve", 2, "refused"}, {"", "reserve", 1, "0 10"}, {"", "reserve", 1, "refused"}, {"", "read", 0, "0 10"},
-	},
-	"reentrant-lock": {
-		{"a", "acquire", hour, "ok"}, {"a", "acquire", hour, "ok"}, {"b", "renew", hour, "refused"}, {"b", "release", 0, "refused"},
-		{"a", "renew", hour, "ok"}, {"a", "release", 0, "ok"}, {"b", "acquire", hour, "refused"}, {"a", "release", 0, "ok"},
-		{"b", "acquire", hour, "ok"},
-	},
-	"sliding-window": {{"", "hit", 0, "ok"}, {"", "hit", 0, "ok"}, {"", "hit", 0, "refused"}},
-	"fixed-window":   {{"", "hit", 0, "ok"}, {"", "hit", 0, "ok"}, {"", "hit", 0, "refused"}},
-	"token-bucket":   {{"", "hit", 3, "refused"}, {"", "hit", 1, "ok"}, {"", "hit", 2, "refused"}, {"", "hit", 1, "ok"}, {"", "hit", 1, "refused"}},
-	"semaphore": {
-		{"a", "renew", hour, "refused"}, {"a", "release", 0, "refused"}, {"a", "acquire", hour, "ok"}, {"b", "acquire", hour, "ok"},
-		{"c", "acquire", hour, "refused"}, {"a", "renew", hour, "ok"}, {"a", "release", 0, "ok"}, {"c", "acquire", hour, "ok"},
-	},
-	"queue": {
-		{"", "claim", hour, "refused"}, {"", "push", 7, "ok"}, {"", "claim", hour, "7"}, {"", "claim", hour, "refused"},
-		{"", "reap", 0, "ok"}, {"", "ack", 7, "ok"}, {"", "claim", hour, "refused"},
-	},
-	"first-visit": {{"", "visit", 0, "ok"}, {"", "visit", 0, "refused"}},
+// tourOf reads the turns that take a workload's strategies down every path that needs no race.
+// Each line has an owner, an operation, its argument and the reply to expect.
+func tourOf(t *testing.T, workload string) (turns []turn) {
+	t.Helper()
+	text, err := os.ReadFile("testdata/tours/" + workload + ".txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(text)) {
+		fields := strings.SplitN(strings.TrimSpace(line), " ", 4)
+		arg, err := strconv.ParseInt(fields[2], 10, 64)
+		if err != nil {
+			t.Fatal(err)
+		}
+		turns = append(turns, turn{owner: fields[0], op: fields[1], arg: arg, want: fields[3]})
+	}
+	return turns
 }
+
+var hour = time.Hour.Milliseconds()
 
 func eachStrategy(t *testing.T, srv *server.Server, test func(*testing.T, strategies.Strategy, *rig.Client)) {
 	for _, workload := range workloads.Names() {
@@ -74,7 +60,7 @@ func eachStrategy(t *testing.T, srv *server.Server, test func(*testing.T, strate
 
 // tour checks each reply, and shows each operation to visit.
 func tour(t *testing.T, s strategies.Strategy, c *rig.Client, visit func(op string)) {
-	for i, turn := range tours[s.Workload] {
+	for i, turn := range tourOf(t, s.Workload) {
 		if s.Ops[turn.op] == nil {
 			continue
 		}

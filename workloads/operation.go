@@ -62,6 +62,9 @@ const (
 // IsStep reports whether the argument says by how much to change something, so that code without it goes by one.
 func (k ArgKind) IsStep() bool { return k == Amount || k == Quantity || k == Cost }
 
+// IsUnbounded reports whether the argument may be any size, with no limit or supply to refuse it by.
+func (k ArgKind) IsUnbounded() bool { return k == Amount || k == Count }
+
 // HoldRole is an operation's part in a hold, as of a lock. A client keeps one
 // token throughout a hold, and only a client that began one goes on with it.
 type HoldRole uint8

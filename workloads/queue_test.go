@@ -119,3 +119,29 @@ func oneAtATime(byCall []history.Op) bool {
 	}
 	return true
 }
+
+func TestQueueVerdicts(t *testing.T) {
+	const (
+		queue   = `"workload": "queue"`
+		claimed = "1 push 7 1 2 ok; 2 claim 100 10 11 ok 7;"
+	)
+	checkVerdicts(t, []verdictCase{
+		{"a lapsed claim comes back", queue, claimed + "3 claim 100 50 51 refused; 3 claim 100 120 121 ok 7; 3 ack 7 122 123 ok; 2 ack 7 124 125 refused; 2 claim 100 900 901 refused", "pass"},
+		{"in any order", queue, "1 push 7 1 2 ok; 1 push 8 3 4 ok; 2 claim 100 10 11 ok 8; 3 claim 100 12 13 ok 7", "pass"},
+		{"a job for two", queue, claimed + "3 claim 100 50 51 ok 7", "given twice"},
+		{"a job after its ack", queue, claimed + "2 ack 7 200 201 ok; 3 claim 100 202 203 ok 7", "given after its ack"},
+		{"unless the ack was late and says nothing", queue + `, "ack_silent": true`, claimed + "2 ack 7 200 201 ok; 3 claim 100 202 203 ok 7", "pass"},
+		{"an ack in time counts even so", queue + `, "ack_silent": true`, claimed + "2 ack 7 20 21 ok; 3 claim 100 202 203 ok 7", "given after its ack"},
+		{"an ack refused in time", queue, claimed + "2 ack 7 20 21 refused", "wrong reply"},
+		{"a job from nowhere", queue, "1 push 7 1 2 failed; 2 claim 100 10 11 ok 7", "never pushed"},
+		{"a pushed job is lost", queue, "1 push 7 1 2 ok; 1 push 8 3 4 ok; 2 claim 100 10 11 refused", "job lost: 2 jobs lost"},
+		{"a claimed job is lost", queue, claimed + "3 claim 100 120 121 refused", "job lost: 1 jobs lost"},
+		{"a job is overlooked", queue, claimed + "3 claim 100 120 121 refused; 3 claim 100 122 123 ok 7", "turned away"},
+		{"a reap that came too soon", queue, claimed + "3 reap 0 50 51 ok; 3 claim 100 120 121 refused", "pass"},
+		{"a reap that missed it", queue, claimed + "3 reap 0 118 119 ok; 3 claim 100 120 121 refused", "job lost: 1 jobs lost"},
+		{"an unknown claim may hide a job", queue, "1 push 7 1 2 ok; 2 claim 100 3 4 unknown; 3 claim 100 500 501 refused", "pass"},
+		{"but not for two leases", queue, "1 push 7 1 2 ok; 2 claim 100 3 4 unknown; 3 claim 100 5 6 refused; 3 claim 100 120 121 refused", "job lost: 1 jobs lost"},
+		{"nor two jobs", queue, "1 push 7 1 2 ok; 1 push 8 1 2 ok; 2 claim 100 3 4 unknown; 3 claim 100 5 6 refused", "job lost: 1 jobs lost"},
+		{"one number for two jobs", queue, claimed + "1 push 7 20 21 ok; 3 claim 100 50 51 ok 7", "undecided"},
+	})
+}

@@ -57,7 +57,7 @@ func (w *Workload) AllVariants() []Variant {
 	if slices.ContainsFunc(w.Ops, func(op OpSpec) bool { return op.Arg.IsStep() }) {
 		add(Variant{Name: StepsOfOne, Says: "It goes in steps of one, since it is given no amount.", Shows: never})
 	}
-	if !w.Has(history.Retention) {
+	if w.Timed() {
 		period := string(w.Period())
 		add(Variant{Name: Margin, Says: "Its " + period + " may last up to a second longer than asked, which is a margin."})
 		add(Variant{Name: Seconds, Says: "It counts time in whole seconds, so its " + period + " may be off by up to one."})

@@ -125,8 +125,11 @@ func (w *Workload) Has(term history.Term) bool {
 	case term == history.Lease:
 		return slices.ContainsFunc(w.Ops, func(op OpSpec) bool { return op.Arg == Lease })
 	}
-	return term == history.Retention && !w.Has(history.Lease) && !w.Has(history.Window)
+	return term == history.Retention && !w.Timed()
 }
+
+// Timed reports whether its rules involve time, by a lease or a window.
+func (w *Workload) Timed() bool { return w.Has(history.Lease) || w.Has(history.Window) }
 
 // Period is the term that a stall is measured against: the window, or else the lease.
 func (w *Workload) Period() history.Term {

@@ -163,9 +163,9 @@ func TestClaimsDecideTheExitStatus(t *testing.T) {
 }
 
 func TestCheckExitStatuses(t *testing.T) {
-	const header = `{"format": 1, "workload": "first-visit"}` + "\n"
-	const visit = `{"client": 0, "key": "a", "op": "visit", "call": 1, "return": 2, "outcome": "ok"}` + "\n"
-	for text, want := range map[string]int{"": exitUndecided, header: exitUndecided, header + visit: exitHeld, header + visit + visit: exitBroken, header + visit[:20]: exitUsage} {
+	const header = `{"format": 1, "workload": "counter"}` + "\n"
+	const add = `{"client": 0, "key": "a", "op": "add", "arg": 1, "call": 1, "return": 2, "outcome": "ok", "value": 1}` + "\n"
+	for text, want := range map[string]int{"": exitUndecided, header: exitUndecided, header + add: exitHeld, header + add + add: exitBroken, header + add[:20]: exitUsage} {
 		path := filepath.Join(t.TempDir(), "h.jsonl")
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)

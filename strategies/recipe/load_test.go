@@ -106,7 +106,7 @@ var badRecipes = []struct{ text, want string }{
 	{hit(incr, "ok: reply = 1"), "r.yaml:6: ok: unexpected token"},
 	{hit(incr, "ok: 1"), `r.yaml:6: ok: "1" is not true or false`},
 	{hit(incr, "ok: !(reply == 1)"), "r.yaml:6: YAML reads !(reply as a tag"},
-	{"workload: first-visit\nops:\n  visit: {" + incr + "}", "r.yaml:3: visit does not say which reply means yes"},
+	{"workload: fixed-window\nops:\n  hit: {" + incr + "}", "r.yaml:3: hit does not say which reply means yes"},
 	{hit("command: [INCRBY, $key, $arg]"), "r.yaml:5: $arg has no value here: no fixed-window operation takes an argument"},
 	{hit(incr, "ok: reply + arg <= limit"), "r.yaml:6: ok: $arg has no value here"},
 	{hit(incr, "reserved: reply"), `r.yaml:6: unknown field "reserved"`},

@@ -1,11 +1,11 @@
 // Command mutate tests the explorer. It makes small mechanical changes to every built-in
 // script and every sound example, and expects each mutant to be caught or to be listed,
-// with the reason why it is sound, in survivors.txt.
+// with the reason why it is sound, in the folder survivors.
 package main
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"flag"
 	"fmt"
 	"log"
@@ -29,10 +29,10 @@ import (
 	"github.com/atombench/atombench/workloads"
 )
 
-// survivors names the mutants that are rightly not caught, each below a comment with the reason.
+// survivors has a file for each workload. It names the mutants that are rightly not caught, each below a comment with the reason.
 //
-//go:embed survivors.txt
-var survivors string
+//go:embed survivors
+var survivors embed.FS
 
 func main() {
 	every := flag.Int("every", 1, "try only one mutant in so many")
@@ -94,9 +94,12 @@ func main() {
 }
 
 func listedSurvivors() (names []string) {
-	for line := range strings.Lines(survivors) {
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "#") {
-			names = append(names, line)
+	for _, workload := range workloads.Names() {
+		listed, _ := survivors.ReadFile("survivors/" + workload + ".txt") // a workload need have none
+		for line := range strings.Lines(string(listed)) {
+			if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "#") {
+				names = append(names, line)
+			}
 		}
 	}
 	return names

@@ -166,5 +166,5 @@ func (c *Client) libraryClock() time.Time {
 // outlasted reports whether most of a lease or window has gone by since then, by a stall or on a busy machine.
 func (c *Client) outlasted(began time.Time) bool {
 	w := c.candidate.Workload
-	return !began.IsZero() && !w.Has(history.Retention) && time.Since(began) > w.PeriodOf(c.request.Terms)*4/5
+	return !began.IsZero() && w.Timed() && time.Since(began) > w.PeriodOf(c.request.Terms)*4/5
 }

@@ -159,7 +159,7 @@ func (h *hunt) run(ctx context.Context) error {
 
 // timed reports whether time can make a difference, to the strategy or to what is right.
 func (e *exploration) timed() bool {
-	return e.found.Timed() || !e.found.Candidate.Workload.Has(history.Retention)
+	return e.found.Timed() || e.found.Candidate.Workload.Timed()
 }
 
 // stalls reports whether the hazard is tried together with a stall. Where a stall alone breaks the strategy, that would say nothing more.
@@ -347,7 +347,7 @@ func (e *exploration) measureReceipts(ctx context.Context) (err error) {
 	alone := e.generator.Closed(e.generator.Failover(), history.LostReply)
 	// Once a lease or window is over, a repeat may rightly be a new request.
 	most := e.found.Horizon()
-	if !e.found.Candidate.Workload.Has(history.Retention) {
+	if e.found.Candidate.Workload.Timed() {
 		most = alone.Period - e.generator.Early
 	}
 	kept := survey.Threshold(most, func(delay time.Duration) bool {

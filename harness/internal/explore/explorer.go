@@ -31,9 +31,8 @@ const UsualDepth = 4
 // Explorer holds what all the explorations of a run share. The caller closes it.
 type Explorer struct {
 	execute.Pool
-	Bounds results.Bounds
-	// Thorough is set if the strategies will be explored.
-	Thorough bool
+	Bounds  results.Bounds
+	Purpose survey.Purpose
 
 	memory judge.Memory
 }
@@ -63,9 +62,7 @@ func (x *Explorer) Survey(ctx context.Context, candidate *client.Candidate) (*su
 	defer x.Site.CollectLess()()
 	found, err := x.declared(candidate)
 	if err == nil {
-		// Load alone needs the walks only to find a recipe's mistakes, or the variants that bear on time.
-		s := candidate.Strategy
-		found, err = survey.Survey(ctx, found, !x.Thorough && !s.Foreign() && (s.BuiltIn || candidate.Workload.Has(history.Retention)))
+		found, err = survey.Survey(ctx, found, x.Purpose)
 	}
 	if library := candidate.Strategy.Library; library != nil && err == nil {
 		found.Candidate.Strategy.Scripts = library.Scripts(server.Namespace(x.Site.RunID))

@@ -95,7 +95,7 @@ func (e *exploration) asFormat1(s workloads.Scenario) workloads.Scenario {
 // misfit says why a schedule cannot be held against the strategy, if it cannot.
 func (e *exploration) misfit(asked schedule.Schedule) string {
 	c, s := e.found.Candidate, asked.Scenario
-	if period := c.Workload.PeriodOf(c.Own); period > 0 && period != s.Period && !c.Workload.Has(history.Retention) || c.Own.Limit > 0 && c.Own.Limit != s.Limit {
+	if period := c.Workload.PeriodOf(c.Own); period > 0 && period != s.Period && c.Workload.Timed() || c.Own.Limit > 0 && c.Own.Limit != s.Limit {
 		return "the strategy keeps other terms than its scenario has"
 	}
 	waits := func(s workloads.Scenario) (total int64) {

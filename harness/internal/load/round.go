@@ -223,7 +223,7 @@ func (r *round) halt() {
 func (r *round) rules() history.Rules {
 	e := r.candidate
 	rules := history.Rules{Terms: r.terms, Variants: e.Variants, Origin: r.start.UnixNano()}
-	if e.Workload.Has(history.Retention) {
+	if !e.Workload.Timed() {
 		return rules
 	}
 	if e.Strategy.Seconds {

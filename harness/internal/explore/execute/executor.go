@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/samber/lo"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/atombench/atombench/harness/internal/client"
@@ -149,7 +150,7 @@ func (e Executor) Params() workloads.Params {
 		period, p.Early, p.Late = 2*time.Second, 60*time.Millisecond, time.Second+20*time.Millisecond
 	case e.Real():
 		period, p.Early, p.Late = 300*time.Millisecond, 60*time.Millisecond, time.Second+20*time.Millisecond
-	case e.Candidate.Workload.Has(history.Retention):
+	case !e.Candidate.Workload.Timed():
 		period = time.Hour
 	}
 	if e.Real() && e.Prompt {
@@ -251,7 +252,7 @@ func (e Executor) RunAll(ctx context.Context, schedules []schedule.Schedule, fin
 			left -= b.abandonHung(workers)
 		}
 	}
-	// Keys go only now, so that the server's table of keys does not shrink under a schedule. On Redis 8.8.0 that can corrupt a SET IFEQ.
+	// Keys go only now, so that the server's table of keys does not shrink under a schedule: see Site.AfterDeleting.
 	b.tidy(deletions)
 	switch cause := context.Cause(b.ctx); {
 	case ctx.Err() != nil:
@@ -353,6 +354,8 @@ func (b *batch) tidy(deletions []wire.Command) {
 	if len(deletions) == 0 || b.ctx.Err() != nil {
 		return
 	}
+	keys := lo.SumBy(deletions, func(c wire.Command) int { return len(c.Args) })
+	deletions = append(deletions, b.pool.Site.AfterDeleting(keys)...)
 	if err := b.pool.share().RoundTrip(deletions, make([]any, len(deletions))); err != nil {
 		b.stop(err)
 	}

@@ -94,7 +94,7 @@ func (s *session) stallLengths() (lengths []time.Duration) {
 		}
 	}
 	reads := s.CallerClock || s.clock.Read
-	if reads || !w.Has(history.Retention) {
+	if reads || w.Timed() {
 		lengths = append(lengths, period/2)
 	}
 	if reads || s.Real() && s.Candidate.SeesCuts() {

@@ -85,7 +85,7 @@ func (g *Generator) Closed(s workloads.Scenario, hazard history.Hazard) workload
 	switch {
 	case !g.WaitsAfter(hazard):
 		s.After = slices.Concat(s.After, probe, g.unwind(s))
-	case !g.timed():
+	case !g.Workload.Timed():
 		s.After = slices.Concat(s.After, probe, after(wait(s.Period+g.Late)))
 	case hazard == history.Expiry:
 		s.After = slices.Concat(s.After, probe, after(wait(s.Period-g.Early)), after(wait(g.Early+g.Late)), g.unwind(s))

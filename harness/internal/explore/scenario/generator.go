@@ -66,9 +66,6 @@ const manyHolders = 110
 
 func (g *Generator) random(stream uint64) *rand.Rand { return rand.New(rand.NewPCG(stream, 0)) }
 
-// timed reports whether the workload's rules involve time.
-func (g *Generator) timed() bool { return !g.Workload.Has(history.Retention) }
-
 func (g *Generator) limited() bool { return g.Workload.Has(history.Limit) }
 
 // Base is a scenario with no actions, on the usual terms.
@@ -80,7 +77,7 @@ func (g *Generator) Base() workloads.Scenario {
 func (g *Generator) periods() []time.Duration {
 	usual := g.Workload.PeriodOf(g.Terms)
 	switch {
-	case !g.timed() || g.OnePeriod || g.Workload.PeriodOf(g.Own) > 0:
+	case !g.Workload.Timed() || g.OnePeriod || g.Workload.PeriodOf(g.Own) > 0:
 		return []time.Duration{usual}
 	case g.WholeSeconds:
 		return []time.Duration{usual, 7 * time.Second, 24 * time.Hour, 150 * time.Second}
@@ -258,7 +255,7 @@ func (g *Generator) Restrict(s workloads.Scenario) workloads.Scenario {
 		if spec.Arg.IsStep() && g.Variants.Has(workloads.StepsOfOne) {
 			next.Arg = 1
 		}
-		if g.MostAmount > 0 && (spec.Arg == workloads.Amount || spec.Arg == workloads.Count) {
+		if g.MostAmount > 0 && spec.Arg.IsUnbounded() {
 			next.Arg = min(max(next.Arg, -g.MostAmount), g.MostAmount)
 		}
 		for _, allows := range rules {

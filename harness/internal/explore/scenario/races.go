@@ -102,7 +102,7 @@ func (g *Generator) turns(state workloads.Scenario, client int) (turns [][]actio
 func (g *Generator) states() (states []workloads.Scenario) {
 	const longStates = 4
 	lapse := noWait
-	if g.timed() {
+	if g.Workload.Timed() {
 		lapse = func(p time.Duration) []time.Duration { return []time.Duration{0, p + g.Late} }
 	}
 	limits, raced := g.limits(), 3
@@ -117,7 +117,7 @@ func (g *Generator) states() (states []workloads.Scenario) {
 		twos := slices.DeleteFunc(g.extend(ones, lapse), g.idle)
 		g.random(2).Shuffle(len(twos), func(i, j int) { twos[i], twos[j] = twos[j], twos[i] })
 		states = slices.Concat(states, []workloads.Scenario{empty, nearlyFull}, ones, twos[:min(len(twos), longStates+g.Depth)])
-		if !g.timed() {
+		if !g.Workload.Timed() {
 			continue
 		}
 		full := then(empty, g.Fill(empty, filler, limit)...)

@@ -106,7 +106,7 @@ func noWait(time.Duration) []time.Duration { return []time.Duration{0} }
 // sequences lists all those of one or two operations, on each of the terms, and all those of three.
 func (g *Generator) sequences(timed bool) (short, long []workloads.Scenario) {
 	exact, rough := noWait, noWait
-	if timed && g.timed() {
+	if timed && g.Workload.Timed() {
 		exact = func(p time.Duration) []time.Duration {
 			return []time.Duration{0, part(p), p - g.Early, p, p + g.Early, p + g.Late}
 		}
@@ -155,7 +155,7 @@ func deadlines(s workloads.Scenario) (ahead []time.Duration, now time.Duration) 
 // ladder probes just before, at and after the first and the last deadline.
 func (g *Generator) ladder(s workloads.Scenario) workloads.Scenario {
 	probe := g.Probe(s)
-	if !g.timed() {
+	if !g.Workload.Timed() {
 		return then(s, slices.Concat([]action{wait(g.Horizon)}, probe)...)
 	}
 	ahead, now := deadlines(s)
@@ -266,7 +266,7 @@ func (g *Generator) randomWalk(r *rand.Rand, timed bool) workloads.Scenario {
 }
 
 func (g *Generator) randomWait(r *rand.Rand, s workloads.Scenario, onlyParts bool) time.Duration {
-	if !g.timed() {
+	if !g.Workload.Timed() {
 		return pick(r, []time.Duration{time.Millisecond, time.Second, 11 * time.Second, time.Minute, s.Period + g.Late, 25 * time.Hour, g.Horizon / 3})
 	}
 	if onlyParts {

@@ -7,13 +7,12 @@ import (
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/harness/internal/explore/execute"
 	"github.com/atombench/atombench/harness/internal/explore/judge"
-	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/workloads"
 )
 
 // walk runs the walks, and adopts the variants without which they do not fit the rules.
 func (s *surveyor) walk() {
-	walks := s.Generator().Walks(s.Timed() || !s.workload().Has(history.Retention))
+	walks := s.Generator().Walks(s.Timed() || s.workload().Timed())
 	if s.MostWalks > 0 {
 		walks = thinned(walks, min(s.MostWalks, len(walks)))
 	}

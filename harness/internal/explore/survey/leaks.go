@@ -18,20 +18,17 @@ const leakRounds = 40
 func (s *surveyor) leaks() {
 	// A key's first write is often another path through the code, so a key that is used only once is tried too.
 	busy := s.runTurns(leakRounds)
-	if !s.grows(busy) && s.transient() && !s.stays(busy) {
+	if !s.grows(busy) && s.workload().Timed() && !s.stays(busy) {
 		s.stays(s.runTurns(0))
 	}
 }
-
-// transient reports whether all state has a lease or window, and so should go when that ends.
-func (s *surveyor) transient() bool { return !s.workload().Has(history.Retention) }
 
 // runTurns keeps a little traffic going. The last client never finishes, as if it had gone away.
 func (s *surveyor) runTurns(rounds int) *execute.Run {
 	g := s.Generator()
 	base := g.Base()
 	pause := workloads.Action{Wait: time.Millisecond}
-	if s.transient() && !s.Real() {
+	if s.workload().Timed() && !s.Real() {
 		pause.Wait = (base.Period / 2).Truncate(time.Millisecond)
 	}
 	var actions []workloads.Action
@@ -63,7 +60,7 @@ func (s *surveyor) grows(run *execute.Run) bool {
 	halfway, end := states[leakRounds/2], run.FinalState()
 	for _, entry := range end {
 		// A real period is too long to wait for, so there a key may rightly grow throughout.
-		if before, _ := halfway.Find(entry.Key); entry.Size >= before.Size+leakRounds/4 && !entry.ByFields && (!s.transient() || !s.Real()) {
+		if before, _ := halfway.Find(entry.Key); entry.Size >= before.Size+leakRounds/4 && !entry.ByFields && (!s.workload().Timed() || !s.Real()) {
 			s.caveat(results.CaveatLeak, "%s grew with the traffic, and nothing was seen to trim it.", run.Mark(entry.Key))
 			return true
 		}
@@ -100,6 +97,6 @@ func (s *surveyor) lasting(run *execute.Run, state execute.State) execute.State 
 	period := min(s.Generator().Base().Period, 24*time.Hour)
 	farOff := run.Start.Add(run.Passed + max(500*period, 30*24*time.Hour)).UnixMilli()
 	return slices.DeleteFunc(slices.Clone(state), func(e execute.Entry) bool {
-		return e.Deadline != clock.NoExpiry && (e.Deadline < farOff || !s.transient())
+		return e.Deadline != clock.NoExpiry && (e.Deadline < farOff || !s.workload().Timed())
 	})
 }

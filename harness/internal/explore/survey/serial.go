@@ -18,8 +18,20 @@ import (
 )
 
 // serialStages survey a strategy whose workload has no model.
-func (s *surveyor) serialStages() []func() {
-	return []func(){s.freshState, s.plainWalks, s.wholeRetention, s.timedWalks, s.judgeWalks, s.findRaces, s.coverage}
+func (s *surveyor) serialStages(purpose Purpose) []func() {
+	stages := []func(){s.freshState, s.plainWalks, s.wholeRetention, s.timedWalks, s.judgeWalks, s.findRaces, s.coverage}
+	if purpose == ForLoad {
+		stages = append(stages, s.needInvariants)
+	}
+	return stages
+}
+
+func (s *surveyor) needInvariants() {
+	if len(s.workload().Invariants) == 0 {
+		s.change(func(p *client.Profile) {
+			p.Untested = "it has no invariants, and load checks nothing else: add some, or explore it"
+		})
+	}
 }
 
 // freshState refuses an invariant that does not hold before any operation.
@@ -62,11 +74,6 @@ func (s *surveyor) plainWalks() {
 		}
 	}
 	s.Trips = max(trips/max(ops, 1), 1)
-}
-
-func (s *surveyor) spec(op string) *workloads.OpSpec {
-	kind, _ := s.workload().Kind(op) // it is from a walk that ran
-	return &s.workload().Ops[kind]
 }
 
 // lifetimes lists the expiries that runs have set, the shortest first. No time has passed in them.

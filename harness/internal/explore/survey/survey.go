@@ -85,15 +85,26 @@ type surveyor struct {
 	misfit bool
 }
 
-// Survey goes on from what a strategy has declared. With termsOnly it stops short of the walks, which take most of its time.
-func Survey(ctx context.Context, declared *Findings, termsOnly bool) (*Findings, error) {
+// Purpose is the most that a survey's findings will be used for.
+type Purpose uint8
+
+// The purposes.
+const (
+	ForLoad Purpose = iota
+	ForReplay
+	ForExploration
+)
+
+// Survey goes on from what a strategy has declared.
+func Survey(ctx context.Context, declared *Findings, purpose Purpose) (*Findings, error) {
 	s := &surveyor{Findings: new(*declared), ctx: ctx}
 	stages := []func(){s.firstLook, s.regularity, s.steps, s.amounts, s.terms, s.shownVariants, s.retention}
-	if !termsOnly {
+	// The walks take most of the time. Short of exploration, they only serve to find a recipe's mistakes, or the variants that bear on time.
+	if strategy := s.Candidate.Strategy; purpose == ForExploration || strategy.Foreign() || !strategy.BuiltIn && s.workload().Timed() {
 		stages = append(stages, s.walk, s.caveats)
 	}
 	if s.workload().Serial {
-		s.reference, s.learned, stages = judge.NewReference(), &scenario.Learned{}, s.serialStages()
+		s.reference, s.learned, stages = judge.NewReference(), &scenario.Learned{}, s.serialStages(purpose)
 	}
 	for _, stage := range stages {
 		if s.err == nil && s.Fault == nil {
@@ -105,6 +116,11 @@ func Survey(ctx context.Context, declared *Findings, termsOnly bool) (*Findings,
 }
 
 func (s *surveyor) workload() *workloads.Workload { return s.Candidate.Workload }
+
+func (s *surveyor) spec(op string) *workloads.OpSpec {
+	kind, _ := s.workload().Kind(op) // the generator gave it
+	return &s.workload().Ops[kind]
+}
 
 func (s *surveyor) change(edit func(*client.Profile)) {
 	profile := s.Candidate.Profile

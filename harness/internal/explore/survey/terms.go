@@ -56,7 +56,7 @@ func (s *surveyor) steps() {
 	ones := g.Natural(g.Base())
 	twos := slices.Clone(ones)
 	for i, a := range ones {
-		if kind, _ := s.workload().Kind(a.Op); s.workload().Ops[kind].Arg.IsStep() {
+		if s.spec(a.Op).Arg.IsStep() {
 			ones[i].Arg, twos[i].Arg = 1, 2
 		}
 	}
@@ -84,8 +84,7 @@ func (s *surveyor) amounts() {
 // withAmounts sets each amount or count, and reports whether there was any.
 func (s *surveyor) withAmounts(actions []workloads.Action, value int64) (_ []workloads.Action, counted bool) {
 	for i, a := range actions {
-		kind, _ := s.workload().Kind(a.Op)
-		if arg := s.workload().Ops[kind].Arg; arg == workloads.Amount || arg == workloads.Count {
+		if s.spec(a.Op).Arg.IsUnbounded() {
 			actions[i].Arg, counted = value, true
 		}
 	}
@@ -108,7 +107,7 @@ func (s *surveyor) terms() {
 			s.measure(term)
 		}
 	}
-	if s.Real() && w.PeriodOf(s.Candidate.Own)+s.Params().Late > s.Horizon() && !w.Has(history.Retention) {
+	if s.Real() && w.PeriodOf(s.Candidate.Own)+s.Params().Late > s.Horizon() && w.Timed() {
 		s.Beyond = fmt.Sprintf("a %s that is too long to wait for", w.Period())
 	}
 }
@@ -246,7 +245,7 @@ func roundestBetween(low, high time.Duration) time.Duration {
 
 // retention finds how long state that should last is remembered.
 func (s *surveyor) retention() {
-	if !s.workload().Has(history.Retention) || !s.Timed() {
+	if s.workload().Timed() || !s.Timed() {
 		return
 	}
 	if declared := s.Candidate.Own.Retention; declared > 0 {

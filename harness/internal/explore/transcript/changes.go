@@ -6,7 +6,6 @@ import (
 
 	"github.com/atombench/atombench/harness/internal/clock"
 	"github.com/atombench/atombench/harness/internal/explore/execute"
-	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/results"
 )
 
@@ -59,7 +58,7 @@ func (s *Story) wordChange(at step, c change) string {
 
 // wordEntry mentions the lack of an expiry only where the workload has to do with time.
 func (s *Story) wordEntry(at step, e execute.Entry) string {
-	if e.Deadline == clock.NoExpiry && s.candidate.Workload.Has(history.Retention) {
+	if e.Deadline == clock.NoExpiry && !s.candidate.Workload.Timed() {
 		return e.Content
 	}
 	return e.Content + " " + s.wordExpiry(at, e)

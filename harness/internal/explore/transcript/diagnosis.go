@@ -223,7 +223,7 @@ func (s *Story) meanwhile(from, to step) string {
 	for _, at := range s.steps[from.index:to.index] {
 		switch w := s.candidate.Workload; {
 		case len(at.changes) == 0:
-		case at.Kind == results.Struck && !w.Has(history.Retention):
+		case at.Kind == results.Struck && w.Timed():
 			parts = append(parts, fmt.Sprintf("the %s ended (%s)", w.Period(), s.wordChanges(at)))
 		case at.Kind == results.Struck:
 			parts = append(parts, s.wordChanges(at))
@@ -351,7 +351,7 @@ func (s *Story) byState(culprit step) (step, string) {
 		lead := fmt.Sprintf("In client %d's %s, %s wrote (%s).", earlier.Client, s.operation(earlier), s.name(earlier), s.wordChanges(earlier))
 		if s.steps[s.returnOf(earlier)].Op.Outcome == history.Refused {
 			lead = fmt.Sprintf("Client %d's %s was refused, and yet %s wrote (%s).", earlier.Client, s.operation(earlier), s.name(earlier), s.wordChanges(earlier))
-			if s.candidate.Workload.Has(history.Retention) {
+			if !s.candidate.Workload.Timed() {
 				decisive = earlier
 			}
 		}
