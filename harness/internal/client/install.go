@@ -42,6 +42,9 @@ func (e *Candidate) install(site *Site) error {
 		e.Skipped = "needs a primary with a replica; failover in Explore.Hazards starts one"
 		return nil
 	}
+	if err := e.avoidShrinking(site); err != nil || e.Skipped != "" {
+		return err
+	}
 	if err := e.detectCommands(site); err != nil || e.Skipped != "" {
 		return err
 	}

@@ -29,6 +29,8 @@ type Site struct {
 	canary  string
 	offered map[string]bool // by command
 	memory  memoryWatch
+	// padded is set once the server has keys that only keep its table from shrinking.
+	padded bool
 	// finished is set once nothing more may be written. finishing guards it.
 	finished  bool
 	finishing sync.RWMutex
