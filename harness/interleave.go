@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -37,7 +38,7 @@ func interleave(rivals []*rival, shares []float64, random *rand.Rand) (all []sli
 	shortest := lo.Map(rivals, func(r *rival, _ int) time.Duration { return r.ShortestSlice() })
 	for i, r := range rivals {
 		// A slice's length has a small effect on its speed, so rivals that are alike get slices that are.
-		least := slices.Max(lo.Filter(shortest, func(other time.Duration, _ int) bool { return other/2 <= shortest[i] }))
+		least := slices.Max(lo.Filter(shortest, func(other time.Duration, j int) bool { return shares[j] == shares[i] && other/2 <= shortest[i] }))
 		length, count := time.Duration(float64(r.size.Duration)*shares[i]), 1
 		for r.size.Ops == 0 && count < cycles && length/time.Duration(2*count) >= least {
 			count *= 2
@@ -49,7 +50,8 @@ func interleave(rivals []*rival, shares []float64, random *rand.Rand) (all []sli
 	}
 	// No rival always follows the same other, whose garbage it might have to collect.
 	random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-	slices.SortStableFunc(all, func(a, b slice) int { return a.cycle - b.cycle })
+	// Within a cycle, those with as many slices run next to each other, since the machine changes less in a short time.
+	slices.SortStableFunc(all, func(a, b slice) int { return cmp.Or(a.cycle-b.cycle, a.of-b.of) })
 	return all
 }
 
@@ -78,8 +80,8 @@ func share(rivals []standing) []float64 {
 		// few rivals are soon done anyway.
 		few = 5
 		// near is the ratio of goodput within which a race is close.
-		near                 = 1.3
-		least, average, most = 0.5, 0.75, 2
+		near                 = 2
+		least, average, most = 0.5, 0.9, 2
 	)
 	if len(rivals) <= few {
 		return slices.Repeat([]float64{1}, len(rivals))

@@ -12,11 +12,11 @@ func TestTimeGoesToCloseRaces(t *testing.T) {
 	got := share([]standing{
 		{goodput: 100, claims: safe}, {goodput: 95, claims: safe},
 		// The choice for clients that retry is a race of its own.
-		{goodput: 50, claims: retrying}, {goodput: 48, claims: retrying},
+		{goodput: 40, claims: retrying}, {goodput: 38, claims: retrying},
 		{goodput: 1, own: true},
 		{goodput: 10, claims: safe}, {goodput: 10, claims: safe}, {goodput: 100}, {goodput: 100, claims: safe, out: true}, {goodput: 5, claims: retrying},
 	})
-	if want := []float64{1, 1, 1, 1, 1, 0.5, 0.5, 0.5, 0.5, 0.5}; !slices.Equal(got, want) {
+	if want := []float64{1.3, 1.3, 1.3, 1.3, 1.3, 0.5, 0.5, 0.5, 0.5, 0.5}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

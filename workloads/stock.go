@@ -33,6 +33,8 @@ func stock() *Workload {
 		Model:    func(history.Rules, []history.Op) checker.Judge { return stockModel },
 		Audit:    auditStock,
 		Traffic:  stockTraffic,
+		// An item sells out within a slice.
+		TrafficPeriod: 11,
 	}
 }
 

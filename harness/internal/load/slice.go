@@ -45,9 +45,9 @@ func (c *Cell) Goodput() float64 {
 func (c *Cell) ShortestSlice() time.Duration {
 	const (
 		// Below this, starting and stopping the clients would show.
-		least = 10 * time.Millisecond
+		least = 6 * time.Millisecond
 		// turns is how many each client and each key should get.
-		turns = 16
+		turns = 7
 		// fewestBusy allows for a lock, on which only a few clients are at work at a time.
 		fewestBusy = 6
 	)
