@@ -62,7 +62,7 @@ func TestExamplesEarnTheVerdictsThatTheyState(t *testing.T) {
 	causes := map[string]string{
 		"setnx-then-expire": "crashed after its SETNX", "window-recreated": "with no expiry", "timestamp-as-member": "changed nothing",
 		"decrement-then-undo": "half-done", "wrong-unit": "expiring in 16h40m", "get-then-del": "the lease ended",
-		"exists-then-set": "Between client", "compared-as-text": "was refused, and yet", "zero-is-true": "No race is needed",
+		"exists-then-set": "Between client", "compared-as-text": "with reserve(9) in place of reserve(10)", "zero-is-true": "HEXISTS {key} token2 → 0",
 		"bucket-expires-early": "over limit", "fraction-thrown-away": "turned away", "refusal-takes-tokens": "turned away",
 		"time-turned-back": "over limit", "permit-given-back-twice": "too many holders", "pop-then-note": "job lost",
 		"sale-refused-late": "`int(stock) + buyers == 2` does not hold", "cache-filled-late": "`cache == nil || cache == source` does not hold",

@@ -306,6 +306,8 @@ type Event struct {
 	Harmful bool `json:"harmful,omitempty"`
 	// Change is what the step, or the passing of time, changed on the server: `{key}: "token1" → missing`.
 	Change string `json:"change,omitempty"`
+	// Calls are the commands that the step's script sent, each with its reply. Only the steps that show the fault have them.
+	Calls []string `json:"calls,omitempty"`
 }
 
 // String is the event's text with its reply.

@@ -38,6 +38,8 @@ type Profile struct {
 	// Own are the terms that the code keeps whatever it is asked.
 	Own      history.Terms
 	Variants history.Variants
+	// Renewal is the lease that it gives on renewal, if that is another of its own.
+	Renewal time.Duration
 	// ExpiringKeys are the keys that must have an expiry, with KeyMark in place of the request's key.
 	ExpiringKeys []string
 	// CallerClock means that it reads the client's clock.

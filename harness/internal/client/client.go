@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -139,6 +140,10 @@ func (c *Client) Prepare(key string, op *history.Op, serial uint64) {
 		op.Arg = int64(serial) + 1
 	case workloads.Held:
 		op.Arg = c.held
+	case workloads.Lease:
+		if spec.Hold == workloads.KeepsHold {
+			op.Arg = cmp.Or(c.candidate.Renewal.Milliseconds(), op.Arg)
+		}
 	default:
 	}
 	c.request.Key, c.request.Serial = key, serial

@@ -40,9 +40,10 @@ type Clock struct {
 	micros int64
 	// behind is how far RepeatTIME has moved the answer to TIME.
 	behind time.Duration
-	// extra are the prelude's arguments: how many commands a script may send before it
-	// is taken to loop, the time in microseconds, which is negative on the real clock, and the key.
+	// extra are the prelude's arguments. The first is how many commands a script may send before it is taken to loop,
+	// which is negative for a trace. Then come the time in microseconds, which is negative on the real clock, and the key.
 	extra [3]any
+	calls []Call
 
 	// Keys are those that commands have named, and hashes those of them with a field that expires.
 	Keys   []string
@@ -68,6 +69,24 @@ type Options struct {
 	Real bool
 	// Entries is how many things a script may have reason to loop over.
 	Entries int64
+	// Trace asks scripts which commands they send.
+	Trace bool
+}
+
+// Call is a command that a script sent, with its reply.
+type Call struct {
+	Words []string
+	Reply any
+}
+
+// MostTraced is how many of one script's commands are traced, and how many words of each.
+const MostTraced = 12
+
+// TakeCalls returns what scripts have sent since it was last called.
+func (c *Clock) TakeCalls() []Call {
+	calls := c.calls
+	c.calls = nil
+	return calls
 }
 
 // New starts a clock.
@@ -75,7 +94,11 @@ func New(scripts *Scripts, options Options) *Clock {
 	// A loop must be stopped soon, since many schedules may run into it at once.
 	const usualCalls = 5000
 	c := &Clock{scripts: scripts, key: options.Key, start: Epoch, real: options.Real}
-	c.extra[0], c.extra[2] = usualCalls+4*options.Entries, c.key
+	mostCalls := usualCalls + 4*options.Entries
+	if options.Trace {
+		mostCalls = -mostCalls
+	}
+	c.extra[0], c.extra[2] = mostCalls, c.key
 	if c.real {
 		c.start = time.Now()
 	}

@@ -216,3 +216,18 @@ func TestAFlushOfScriptsConcernsOneScheduleOnly(t *testing.T) {
 		t.Errorf("after EVAL: %s", got)
 	}
 }
+
+func TestATraceHasWhatAScriptSentAndNotWhatItWasRewrittenTo(t *testing.T) {
+	t.Parallel()
+	c := newClient(t, redistest.Start(t), "traced")
+	const script = "redis.call('SET', KEYS[1], 1.5, 'EX', 2) redis.call('GET', KEYS[1] .. 'x') return redis.call('PTTL', KEYS[1])"
+	for trace, want := range map[bool]string{true: "[{[SET traced 1.5 EX 2] OK} {[GET tracedx] <nil>} {[PTTL traced] 2000}]", false: "[]"} {
+		c.Clock = New(c.scripts, Options{Key: c.key, Trace: trace})
+		if reply := c.do("EVAL", script, 1, "K"); reply != "2000" {
+			t.Errorf("it answered %s", reply)
+		}
+		if got := fmt.Sprint(c.TakeCalls()); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

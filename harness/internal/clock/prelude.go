@@ -44,7 +44,7 @@ func prelude(before7 bool) string {
 	}
 	return shim + strings.NewReplacer(
 		"@timings@", lookup(command.Timings()), "@options@", lookup(command.ExpiryOptions()),
-		"@farthest@", fmt.Sprint(int64(farthest)), "@loops@", loopMessage,
+		"@farthest@", fmt.Sprint(int64(farthest)), "@loops@", loopMessage, "@most_traced@", fmt.Sprint(MostTraced),
 		"@idle_scale@", fmt.Sprint(idleScale), "@longest_idle@", fmt.Sprint(longestIdle), "@idle_options@", command.IdleOptions,
 	).Replace(preludeTemplate)
 }

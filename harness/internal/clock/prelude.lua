@@ -9,6 +9,7 @@
 -- and there is nothing to report. A report lists deadlines as numbers, and
 -- strings that start with k for a key, h for a hash whose fields expire, t for a read of TIME,
 -- r for a read of the time left, i for a stream's idle times, and b for a command that is beyond this clock.
+-- A negative most_calls asks for a trace: the report then also has the first few commands, each as a list with its reply first.
 local function run(api, keys, args, script, ...)
   local last = #args
   local most_calls, clock, own = args[last - 2], args[last - 1], args[last]
@@ -17,8 +18,8 @@ local function run(api, keys, args, script, ...)
 
   local function send(name, ...)
     calls = calls + 1
-    if calls > 100 and calls > tonumber(most_calls) then
-      error('@loops@ ' .. most_calls .. ' commands', 3)
+    if calls > 100 and calls > math.abs(most_calls) then
+      error('@loops@ ' .. math.abs(most_calls) .. ' commands', 3)
     end
     local count, owned = select('#', ...), false
     for i = 1, count do
@@ -128,6 +129,22 @@ local function run(api, keys, args, script, ...)
       report[#report + 1] = 'b' .. name
     end
     return redis.pcall(name, unpack(words, 1, count))
+  end
+
+  if string.byte(most_calls) == 45 then -- a minus sign
+    local untraced = send
+    send = function(...)
+      local reply = untraced(...)
+      if calls <= @most_traced@ then
+        local entry = {reply or false}
+        for i = 1, math.min(select('#', ...), @most_traced@) do
+          local word = select(i, ...)
+          entry[i + 1] = type(word) == 'number' and string.format('%.17g', word) or tostring(word)
+        end
+        report[#report + 1] = entry
+      end
+      return reply
+    end
   end
 
   api.pcall = send

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/gomodule/redigo/redis"
+	"github.com/samber/lo"
 
 	"github.com/atombench/atombench/internal/command"
 	"github.com/atombench/atombench/internal/server"
@@ -206,6 +207,10 @@ func (c *Clock) readReport(reply []any) any {
 	for _, item := range reply[1:] {
 		if deadline, is := item.(int64); is {
 			c.noteDeadline(deadline)
+			continue
+		}
+		if call, is := item.([]any); is {
+			c.calls = append(c.calls, Call{Reply: call[0], Words: lo.Map(call[1:], func(word any, _ int) string { return wire.Text(word) })})
 			continue
 		}
 		switch text := wire.Text(item); text[0] {

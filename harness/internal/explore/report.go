@@ -3,14 +3,19 @@ package explore
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"al.essio.dev/pkg/shellescape"
+	"github.com/samber/lo"
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/harness/internal/clock"
 	"github.com/atombench/atombench/harness/internal/explore/execute"
+	"github.com/atombench/atombench/harness/internal/explore/scenario"
+	"github.com/atombench/atombench/harness/internal/explore/schedule"
 	"github.com/atombench/atombench/harness/internal/explore/transcript"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/server"
@@ -42,6 +47,11 @@ func (e *exploration) report(ctx context.Context, run *execute.Run, verdict *res
 		}
 		if cause.OneAtATime {
 			verdict.Diagnosis.Hint = e.found.Hint
+			contrast, err := e.contrast(ctx, run)
+			if err != nil {
+				return err
+			}
+			verdict.Diagnosis.Cause += contrast
 		}
 	}
 	verdict.Transcript = story.Transcript(cause.Harmful)
@@ -57,6 +67,29 @@ func (e *exploration) report(ctx context.Context, run *execute.Run, verdict *res
 		verdict.Transcript.Debug, err = e.debugLine(call)
 	}
 	return err
+}
+
+// contrast names the arguments, one off from those of a failed run, with which it passes. Where it turns is a clue to the fault.
+func (e *exploration) contrast(ctx context.Context, run *execute.Run) (string, error) {
+	const mostActions, shown = 10, 3
+	failed := run.Followed()
+	if len(failed.Scenario.Actions()) > mostActions || run.Passed > 0 || e.found.Real() {
+		return "", nil
+	}
+	neighbours := e.generator.Neighbours(failed.Scenario)
+	runs, err := e.runAll(ctx, lo.Map(neighbours, func(n scenario.Neighbour, _ int) schedule.Schedule {
+		return schedule.Schedule{Scenario: n.Scenario, Moves: failed.Moves}
+	}))
+	var passes []string
+	for i, other := range runs {
+		if n := neighbours[i]; other != nil && other.Result.Verdict == checker.Pass {
+			passes = append(passes, fmt.Sprintf("with %s(%d) in place of %[1]s(%[3]d)", n.Is.Op, n.Is.Arg, n.Was.Arg))
+		}
+	}
+	if len(passes) == 0 {
+		return "", err
+	}
+	return " The same steps go right " + strings.Join(lo.Subset(lo.Uniq(passes), 0, shown), ", or ") + ".", err
 }
 
 // observed runs a schedule once more, with a look at the keys after every step. If that ends otherwise, the first run stands.

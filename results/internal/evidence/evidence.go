@@ -91,6 +91,9 @@ func transcriptTable(t *results.Transcript) layout.Table {
 		}
 		prefix := map[results.EventKind]string{results.Sent: "› ", results.Struck: "!! "}[event.Kind]
 		add(prefix+event.String(), lo.Ternary(event.Harmful || event.Kind == results.Struck, layout.Bad, layout.Neutral))
+		for _, call := range event.Calls {
+			add("· "+call, layout.Neutral)
+		}
 		if event.Change != "" {
 			add("["+event.Change+"]", layout.Neutral)
 		}

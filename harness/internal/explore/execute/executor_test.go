@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -103,5 +104,32 @@ func TestAStallIsOfferedPastALeaseButNotDuringARepeat(t *testing.T) {
 		if got := slices.ContainsFunc(run.Points[1].Stalls, func(m schedule.Move) bool { return m.By == 5001*time.Millisecond }); got != offered {
 			t.Errorf("after %q, the stalls are %v", hazard, run.Points[1].Stalls)
 		}
+	}
+}
+
+// someLibrary makes a strategy count as a library's.
+type someLibrary struct{ strategies.Library }
+
+func TestALockThatWasTakenTooSlowlyAndGivenBackMayHaveBeenHeld(t *testing.T) {
+	t.Parallel()
+	executor := executorOf(t, redistest.Start(t), "lock/lua")
+	strategy := executor.Candidate.Strategy
+	strategy.Library, strategy.ServerClock = someLibrary{}, true
+	strategy.Ops["acquire"] = func(env *strategies.Env, req *strategies.Request) (strategies.Reply, error) {
+		_, taking := env.Conn.Do("SET", req.Key, req.Owner)
+		_, givingBack := env.Conn.Do("DEL", req.Key)
+		return strategies.Reply{Refused: true}, errors.Join(taking, givingBack)
+	}
+	var err error
+	if executor.Candidate, err = client.Enter(executor.Candidate.Workload, strategy); err != nil {
+		t.Fatal(err)
+	}
+	lease := executor.Params().Lease
+	run, err := executor.Run(t.Context(), schedule.Schedule{
+		Scenario: workloads.Scenario{Race: []workloads.Action{{Client: 1, Op: "acquire", Arg: lease.Milliseconds()}}},
+		Moves:    []schedule.Move{{Client: 1}, {Kind: schedule.Stall, Client: 1, Hazard: history.Expiry, By: lease}},
+	})
+	if err != nil || run.Ops[0].Outcome != history.Unknown {
+		t.Errorf("got %+v, %v", run, err)
 	}
 }

@@ -134,7 +134,7 @@ func (f *flush) sendNext() error {
 	if err := f.link.exchange(next, replies); err != nil {
 		return err
 	}
-	sent := Event{Kind: results.Sent, Client: a.id, Node: f.link.shownNode(), Reply: replies[len(replies)-1]}
+	sent := Event{Kind: results.Sent, Client: a.id, Node: f.link.shownNode(), Reply: replies[len(replies)-1], Calls: a.session.clock.TakeCalls()}
 	if _, rejected := sent.Reply.(redis.Error); !rejected {
 		a.sent += len(next)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/harness/internal/client"
+	"github.com/atombench/atombench/harness/internal/clock"
 	"github.com/atombench/atombench/harness/internal/explore/schedule"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/wire"
@@ -106,6 +107,8 @@ type Event struct {
 	// Commands were sent, and got the Reply.
 	Commands []wire.Command
 	Reply    any
+	// Calls are what their scripts sent, if the run observed every step.
+	Calls []clock.Call
 	// Node is the one that was sent to or struck, counted from 1, where that matters.
 	Node int
 	// Background marks commands that a library sent by itself, outside any operation.

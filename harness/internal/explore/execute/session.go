@@ -35,6 +35,8 @@ type session struct {
 	ticks  int64
 	// cutOff is set while a client that a hazard struck may still hold a lease.
 	cutOff bool
+	// midRow is set far from both ends of a long row of like operations, where no transcript shows the keys.
+	midRow bool
 	// cutNode is the one that is unreachable, if one is.
 	cutNode int
 	// outage is a server out of reach, and hung a strategy that cannot go on. Either ends the schedule.
@@ -61,7 +63,7 @@ func (s *session) play(ctx context.Context) {
 		}
 		defer pair.Close()
 	}
-	s.clock = clock.New(scripts, clock.Options{Key: s.Key, Real: s.Real(), Entries: max(scenario.Limit, int64(cap(s.Ops)))})
+	s.clock = clock.New(scripts, clock.Options{Key: s.Key, Real: s.Real(), Entries: max(scenario.Limit, int64(cap(s.Ops))), Trace: s.Observe == EveryStep})
 	s.Start = s.clock.Start()
 	s.open()
 	s.inTurn(scenario.Before, 0)
@@ -139,7 +141,7 @@ func (s *session) log(e Event) {
 		return
 	}
 	e.At = s.clock.Elapsed()
-	if !s.halted() && (s.Observe == EveryStep && e.Kind == results.Sent || s.Observe >= AfterWaits && e.Kind == results.Struck) {
+	if !s.halted() && (s.Observe == EveryStep && e.Kind == results.Sent && !s.midRow || s.Observe >= AfterWaits && e.Kind == results.Struck) {
 		_ = s.onServer(func() (err error) {
 			e.State, err = observe(s.clock, wire.NewConn(s.shared, nil))
 			return err
@@ -178,7 +180,10 @@ func (s *session) inTurn(actions []workloads.Action, first int) {
 				s.pass(time.Millisecond, 0, "")
 			}
 			task := a.todo[0]
+			const shown = 50
+			s.midRow = task.repeat >= shown && task.repeat < action.Times-shown
 			a.doAlone()
+			s.midRow = false
 			if s.gaveUpAlone(a) {
 				a.todo = slices.Insert(a.todo, 0, task)
 			}

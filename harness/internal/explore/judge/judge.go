@@ -164,8 +164,9 @@ func (m *Memory) keep(key uint64, result checker.Result) {
 }
 
 func (j Judge) decide(ctx context.Context, h *history.History) checker.Result {
-	// Porcupine's memory is quadratic. Only a limit of the strategy's own, in the thousands, makes a history this long.
-	const longest = 5000
+	// Porcupine alone takes minutes over hundreds of hits at a window's edge, any of which may lie on either side.
+	// Only a limit in the hundreds makes a history this long, and then all but a few of its operations run one at a time.
+	const longest = 1000
 	if len(h.Ops) > longest {
 		return j.Workload.Check(ctx, h, checker.Options{})
 	}

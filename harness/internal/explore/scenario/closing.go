@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/workloads"
 )
@@ -93,7 +95,9 @@ func (g *Generator) Closed(s workloads.Scenario, hazard history.Hazard) workload
 		// A crashed operation excuses one period of refusals, so these span more than one.
 		s.After = slices.Concat(s.After, probe, g.unwind(s), after(wait(part(s.Period))), after(wait(part(s.Period))), after(wait(g.Late+s.Period)))
 	}
-	s.After = g.abridge(slices.Concat(s.Before, s.Race), s.After, 1)
+	// The walks have shown that a whole limit comes back after a wait.
+	now := lo.TakeWhile(s.After, func(a action) bool { return a.Op != "" })
+	s.After = slices.Concat(g.abridge(slices.Concat(s.Before, s.Race), now, 1), g.abridge(nil, s.After[len(now):], 0))
 	return g.Restrict(s)
 }
 

@@ -82,7 +82,8 @@ func (g *Generator) periods() []time.Duration {
 	case g.WholeSeconds:
 		return []time.Duration{usual, 7 * time.Second, 24 * time.Hour, 150 * time.Second}
 	}
-	return []time.Duration{usual, 1900 * time.Millisecond, 24 * time.Hour, 7200 * time.Millisecond}
+	// The last is over before the clock's next second.
+	return []time.Duration{usual, 1900 * time.Millisecond, 24 * time.Hour, 7200 * time.Millisecond, 90 * time.Millisecond}
 }
 
 func (g *Generator) limits() []int64 {
@@ -163,6 +164,17 @@ func (g *Generator) call(spec *workloads.OpSpec, client int, period time.Duratio
 // Main is a plain call of the operation that the workload is about.
 func (g *Generator) Main(s workloads.Scenario, client int) action {
 	return g.call(g.main(), client, s.Period)
+}
+
+// Renewal is a plain call of the operation that keeps a hold going, if the strategy has one.
+func (g *Generator) Renewal(s workloads.Scenario, client int) (action, bool) {
+	spec := g.find(func(spec *workloads.OpSpec) bool {
+		return spec.Hold == workloads.KeepsHold && spec.Arg == workloads.Lease
+	})
+	if spec == nil {
+		return action{}, false
+	}
+	return g.call(spec, client, s.Period), true
 }
 
 // Fill does that operation n times, by clients from first on where each can hold only one.

@@ -33,6 +33,14 @@ func changed(s workloads.Scenario, change func(index int, a *action)) workloads.
 	return s
 }
 
+func replaced(s workloads.Scenario, index int, with action) workloads.Scenario {
+	return changed(s, func(i int, a *action) {
+		if i == index {
+			*a = with
+		}
+	})
+}
+
 // Simpler lists scenarios with the same actions, and a smaller limit, count, argument or wait. The boldest steps come first.
 func (g *Generator) Simpler(s workloads.Scenario) (simpler []workloads.Scenario) {
 	for less := s.Limit - 1; less > 0 && g.Own.Limit == 0; less /= 2 {
@@ -45,13 +53,7 @@ func (g *Generator) Simpler(s workloads.Scenario) (simpler []workloads.Scenario)
 		simpler = append(simpler, lower)
 	}
 	for index, old := range s.Actions() {
-		try := func(next action) {
-			simpler = append(simpler, changed(s, func(i int, a *action) {
-				if i == index {
-					*a = next
-				}
-			}))
-		}
+		try := func(next action) { simpler = append(simpler, replaced(s, index, next)) }
 		for less := old.Times - 1; less > 0; less /= 2 {
 			next := old
 			next.Times -= less
@@ -72,6 +74,31 @@ func (g *Generator) Simpler(s workloads.Scenario) (simpler []workloads.Scenario)
 		}
 	}
 	return simpler
+}
+
+// Neighbour is a scenario in which one action has the next lower or higher argument.
+type Neighbour struct {
+	workloads.Scenario
+	Was, Is action
+}
+
+// Neighbours lists those that the strategy can be held to.
+func (g *Generator) Neighbours(s workloads.Scenario) (all []Neighbour) {
+	for index, was := range s.Actions() {
+		spec := g.spec(was.Op)
+		if spec == nil || !spec.Arg.IsStep() && !spec.Arg.IsUnbounded() {
+			continue
+		}
+		for _, arg := range []int64{was.Arg - 1, was.Arg + 1} {
+			is := was
+			is.Arg = arg
+			next := replaced(s, index, is)
+			if (arg > 0 || spec.Arg == workloads.Amount && arg < 0) && fingerprint(g.Restrict(next)) == fingerprint(next) {
+				all = append(all, Neighbour{Scenario: next, Was: was, Is: is})
+			}
+		}
+	}
+	return all
 }
 
 // Renumbered counts the clients that act after the race from the next free number, for a reader's sake.

@@ -11,6 +11,11 @@ import (
 // part is more than half of a period, so that two of them outlast it.
 func part(period time.Duration) time.Duration { return (period * 3 / 5).Truncate(time.Millisecond) }
 
+// UntilRound is the time from one until the clock next shows a whole multiple of the unit.
+func UntilRound(from time.Time, unit time.Duration) time.Duration {
+	return unit - time.Duration(from.UnixNano())%unit
+}
+
 // Walks lists scenarios with one operation at a time: every operation after every other, long bursts, and random ones.
 // Without timed they do not wait, which is for a strategy that time cannot affect.
 func (g *Generator) Walks(timed bool) []workloads.Scenario {
@@ -176,15 +181,21 @@ func (g *Generator) ladder(s workloads.Scenario) workloads.Scenario {
 // lapses go on with a hold after its lease, while another is live and after that. They need no probe, so
 // they show what the strategy then says even where a high limit of its own leaves room for few other walks.
 func (g *Generator) lapses(timed bool) (walks []workloads.Scenario) {
-	s := g.Base()
-	for _, spec := range g.ops() {
-		if !timed || !g.limited() || spec.Hold <= workloads.BeginsHold {
-			continue
+	for _, period := range g.periods() {
+		s := g.Base()
+		s.Period = period
+		for _, spec := range g.ops() {
+			if !timed || spec.Hold <= workloads.BeginsHold {
+				continue
+			}
+			late := g.call(spec, 1, period)
+			for _, pause := range []time.Duration{part(period), period + g.Late} {
+				walks = append(walks, then(s, g.Main(s, 1), wait(part(period)), g.Main(s, 2), wait(pause), late))
+			}
+			for _, past := range []time.Duration{g.Early, g.Late} {
+				walks = append(walks, then(s, g.Main(s, 1), wait(period+past), g.Main(s, 2), late, g.Main(s, 3)))
+			}
 		}
-		for _, pause := range []time.Duration{part(s.Period), s.Period + g.Late} {
-			walks = append(walks, then(s, g.Main(s, 1), wait(part(s.Period)), g.Main(s, 2), wait(pause), g.call(spec, 1, s.Period)))
-		}
-		walks = append(walks, then(s, g.Main(s, 1), wait(s.Period+g.Late), g.Main(s, 2), g.call(spec, 1, s.Period)))
 	}
 	return walks
 }
@@ -274,10 +285,7 @@ func (g *Generator) randomWait(r *rand.Rand, s workloads.Scenario, onlyParts boo
 	}
 	ahead, now := deadlines(s)
 	// Windows and leases may also follow the clock, or add up.
-	untilRound := func(unit time.Duration) time.Duration {
-		return unit - time.Duration(g.Start.Add(now).UnixNano())%unit
-	}
-	targets := []time.Duration{untilRound(s.Period), untilRound(time.Second)}
+	targets := []time.Duration{UntilRound(g.Start.Add(now), s.Period), UntilRound(g.Start.Add(now), time.Second)}
 	for _, deadline := range ahead {
 		targets = append(targets, deadline-now, deadline-now, deadline-now+s.Period)
 	}

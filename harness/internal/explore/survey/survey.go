@@ -98,7 +98,7 @@ const (
 // Survey goes on from what a strategy has declared.
 func Survey(ctx context.Context, declared *Findings, purpose Purpose) (*Findings, error) {
 	s := &surveyor{Findings: new(*declared), ctx: ctx}
-	stages := []func(){s.firstLook, s.regularity, s.steps, s.amounts, s.terms, s.shownVariants, s.retention}
+	stages := []func(){s.firstLook, s.regularity, s.steps, s.amounts, s.terms, s.measureRenewal, s.shownVariants, s.retention}
 	// The walks take most of the time. Short of exploration, they only serve to find a recipe's mistakes, or the variants that bear on time.
 	if strategy := s.Candidate.Strategy; purpose == ForExploration || strategy.Foreign() || !strategy.BuiltIn && s.workload().Timed() {
 		stages = append(stages, s.walk, s.caveats)

@@ -2,13 +2,13 @@ package survey
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
 	"github.com/atombench/atombench/harness/internal/client"
 	"github.com/atombench/atombench/harness/internal/clock"
 	"github.com/atombench/atombench/harness/internal/explore/execute"
+	"github.com/atombench/atombench/harness/internal/explore/scenario"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/workloads"
@@ -167,27 +167,64 @@ func (s *surveyor) measurePeriod() time.Duration {
 	g := s.Generator()
 	base := g.Base()
 	size := max(base.Limit, 1)
-	guess := s.firstExpiry(walkOf(base, g.Fill(base, 1, 1)))
+	expiry := s.firstExpiry(walkOf(base, g.Fill(base, 1, 1)))
 	if s.Real() {
-		return guess
+		return expiry
 	}
 	before := g.Supply(base, 1)
+	// Time passes during many reads of TIME, and counts towards the wait.
+	filling := s.run(execute.Never, walkOf(base, before, g.Fill(base, 1, size)))[0].Passed
+	waitFor := func(d time.Duration) []workloads.Action { return []workloads.Action{{Wait: max(d-filling, 0)}} }
 	// A bucket says yes to one long before it has refilled, so all must be granted.
 	admits := func(d time.Duration) bool {
 		first := 1 + len(before)
-		ops := s.run(execute.Never, walkOf(base, before, g.Fill(base, first, size), []workloads.Action{{Wait: d}}, g.Fill(base, first+int(size), size)))[0].Ops
-		return len(ops) > 0 && ops[len(ops)-1].Outcome == history.OK
+		ops := s.run(execute.Never, walkOf(base, before, g.Fill(base, first, size), waitFor(d), g.Fill(base, first+int(size), size)))[0].Ops
+		return len(ops) > 0 && !slices.ContainsFunc(ops[max(len(ops)-int(size), 0):], func(op history.Op) bool { return op.Outcome != history.OK })
 	}
-	opens := threshold(guess, s.Horizon()/2, admits)
-	if opens == 0 {
-		return 0
+	// The first period may be cut short by the clock's next second, minute, hour or day.
+	guesses := []time.Duration{expiry}
+	for _, unit := range []time.Duration{time.Minute, time.Hour, time.Second, 24 * time.Hour} {
+		guesses = append(guesses, scenario.UntilRound(g.Start, unit))
 	}
-	// The first may have been cut short by the clock's next second or minute. The second starts right on that.
+	opens := Threshold(s.Horizon()/2, admits, guesses...)
+	if opens == 0 || opens%time.Second == 0 {
+		return opens
+	}
+	// The second starts right on that.
 	if !admits(opens) {
 		opens += time.Millisecond
 	}
-	before = slices.Concat(before, g.Fill(base, 1, size), []workloads.Action{{Wait: opens}})
-	return threshold(guess, s.Horizon()/2, admits)
+	before = slices.Concat(before, g.Fill(base, 1, size), waitFor(opens))
+	return Threshold(s.Horizon()/2, admits, expiry)
+}
+
+// measureRenewal finds the lease that a renewal gives, where the strategy's own differs from that of a first acquire.
+// One that is far off is left to fail, since it is more likely in the wrong unit than meant.
+func (s *surveyor) measureRenewal() {
+	const furthest = 20
+	g := s.Generator()
+	base := g.Base()
+	renew, has := g.Renewal(base, 1)
+	if !has || s.Real() || s.Candidate.Own.Lease == 0 || s.Candidate.Strategy.Terms.Lease > 0 {
+		return
+	}
+	size := max(base.Limit, 1)
+	lease := s.Candidate.Own.Lease
+	// after is how long the hold lasts from a renewal that comes after a pause.
+	after := func(pause time.Duration) time.Duration {
+		return Threshold(furthest*lease, func(d time.Duration) bool {
+			held := []workloads.Action{g.Main(base, 1), {Wait: pause}, renew, {Wait: d}}
+			ops := s.run(execute.Never, walkOf(base, held, g.Fill(base, 2, size)))[0].Ops
+			return len(ops) > 0 && ops[len(ops)-1].Outcome == history.OK
+		}, lease)
+	}
+	// What depends on the time left is no lease: it adds to the old one, or does nothing.
+	renewal := after(0)
+	if renewal == lease || renewal < lease/furthest || after((lease/2).Truncate(time.Millisecond)) != renewal {
+		return
+	}
+	s.change(func(p *client.Profile) { p.Renewal = renewal })
+	s.JudgedBy = append(s.JudgedBy, fmt.Sprintf("A renewal gives a lease of %s, as measured.", workloads.Brief(renewal)))
 }
 
 // firstExpiry is the shortest life of the keys that a walk leaves, or 0 if none expires. It is a good first guess.
@@ -204,43 +241,6 @@ func (s *surveyor) firstExpiry(walk workloads.Scenario) (shortest time.Duration)
 		}
 	}
 	return shortest
-}
-
-// Threshold finds the roundest duration that has over false just before it and true just after, or else 0.
-func Threshold(most time.Duration, over func(time.Duration) bool) time.Duration {
-	return threshold(0, most, over)
-}
-
-func threshold(guess, most time.Duration, over func(time.Duration) bool) time.Duration {
-	const ms = time.Millisecond
-	low, high := time.Duration(0), most.Truncate(ms)
-	if high <= 0 || !over(high) || over(low) {
-		return 0
-	}
-	for next := guess; high-low > ms; next = 0 {
-		if next <= low || next >= high {
-			next = roundestBetween(low, high)
-		}
-		switch {
-		case over(next - ms):
-			high = next - ms
-		case !over(next + ms):
-			low = next + ms
-		default:
-			return next
-		}
-	}
-	return max(high, ms)
-}
-
-// roundestBetween picks, of the multiples of the largest unit that has any strictly between two durations, one that halves their ratio.
-func roundestBetween(low, high time.Duration) time.Duration {
-	for _, unit := range []time.Duration{24 * time.Hour, time.Hour, time.Minute, time.Second, 100 * time.Millisecond, 10 * time.Millisecond, time.Millisecond} {
-		if first, last := int64(low/unit)+1, int64((high-1)/unit); first <= last {
-			return time.Duration(max(int64(math.Sqrt(float64(first)*float64(last))), first)) * unit
-		}
-	}
-	return high
 }
 
 // retention finds how long state that should last is remembered.
@@ -262,7 +262,7 @@ func (s *surveyor) retention() {
 			return !s.passes(s.run(execute.Never, g.Restrict(walk))[0])
 		}
 		if !s.Real() {
-			kept = threshold(kept, s.Horizon(), func(d time.Duration) bool { return forgets(0, d) })
+			kept = Threshold(s.Horizon(), func(d time.Duration) bool { return forgets(0, d) }, kept)
 			// State that goes at a time of the clock, however lately it was written, is remembered for no time at all.
 			if half := (kept / 2).Truncate(time.Millisecond); half > 2*time.Millisecond && forgets(half, kept-half+time.Millisecond) {
 				return

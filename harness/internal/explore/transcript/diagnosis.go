@@ -320,7 +320,7 @@ func (s *Story) bySuspect(culprit step) (step, string) {
 			continue
 		}
 		spec, sent := s.candidate.Workload.Ops[end.Op.Kind], writing(s.sent(end.call))
-		if spec.Reads || spec.Sweeps || len(sent) == 0 || !spec.Optional && s.writes(sent[0]) {
+		if spec.Reads || spec.Sweeps || len(sent) == 0 || sent[0].State == nil || !spec.Optional && s.writes(sent[0]) {
 			continue
 		}
 		suspect := sent[len(sent)-1]

@@ -11,6 +11,7 @@ import (
 	"github.com/gomodule/redigo/redis"
 
 	"github.com/atombench/atombench/harness/internal/client"
+	"github.com/atombench/atombench/harness/internal/clock"
 	"github.com/atombench/atombench/harness/internal/explore/execute"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/command"
@@ -84,6 +85,10 @@ func (s *Story) tokenNames() (pairs []string) {
 func (s *Story) Transcript(harmful int) *results.Transcript {
 	var ids []int
 	steps := s.folded(harmful)
+	rejected := -1
+	if harmful >= 0 {
+		rejected = s.culprit().call
+	}
 	for _, at := range steps {
 		if at.Client != 0 && !slices.Contains(ids, at.Client) {
 			ids = append(ids, at.Client)
@@ -103,6 +108,9 @@ func (s *Story) Transcript(harmful int) *results.Transcript {
 			line.Text = s.describe(at)
 		case results.Sent:
 			line.Text, line.Reply = s.names.Replace(s.commands(at)), s.names.Replace(wordReply(at.Reply))
+			if line.Harmful || harmful >= 0 && at.call == rejected {
+				line.Calls = s.calls(at)
+			}
 			if at.Node > 0 {
 				line.Text = fmt.Sprintf("node %d: %s", at.Node, line.Text)
 			}
@@ -115,6 +123,17 @@ func (s *Story) Transcript(harmful int) *results.Transcript {
 		shown.Events = append(shown.Events, line)
 	}
 	return shown
+}
+
+// calls words what a step's scripts sent.
+func (s *Story) calls(at step) (lines []string) {
+	for _, call := range at.Calls {
+		lines = append(lines, workloads.Abridged(s.names.Replace(strings.Join(call.Words, " ")+" → "+wordReply(call.Reply))))
+	}
+	if len(lines) == clock.MostTraced {
+		lines[len(lines)-1] = "and more"
+	}
+	return lines
 }
 
 // Shortened replaces the tokens and keys in a text with the names that the transcript has for them.

@@ -1,0 +1,16 @@
+# exit 0, says `A renewal gives a lease of 30s`: each lease is its own, and both are kept
+workload: lock
+ops:
+  acquire:
+    command: [SET, $key, $owner, NX, EX, 10]
+    ok: reply == "OK"
+  renew:
+    lua: if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('EXPIRE', KEYS[1], 30) end return 0
+    keys: [$key]
+    args: [$owner]
+    ok: reply == 1
+  release:
+    lua: if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end return 0
+    keys: [$key]
+    args: [$owner]
+    ok: reply == 1
