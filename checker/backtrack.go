@@ -81,7 +81,8 @@ func (b *backtracker[S]) passed(goal int64) bool { return b.complete() || b.dead
 
 // inTime polls the context now and then.
 func (b *backtracker[S]) inTime() bool {
-	if b.ticks++; b.ticks%256 == 0 && b.err == nil {
+	b.ticks++
+	if b.ticks%256 == 0 && b.err == nil {
 		b.err = b.ctx.Err()
 	}
 	return b.err == nil
@@ -91,7 +92,8 @@ func (b *backtracker[S]) inTime() bool {
 // are legal, and writes that the model calls forced. Never branching on these
 // is what removes porcupine's blow-up with the number of clients.
 func (b *backtracker[S]) placeCertain(goal int64) {
-	for b.placeReads(goal); !b.passed(goal) && b.inTime() && b.placeForced(); {
+	b.placeReads(goal)
+	for !b.passed(goal) && b.inTime() && b.placeForced() {
 		b.placeReads(goal)
 	}
 }

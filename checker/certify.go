@@ -98,7 +98,8 @@ func (m *Model[S]) confirmBatch(state S, ops []Op, order []placement) error {
 		Step: func(before, run, _ any) (legal bool, after any) {
 			end = before.(S)
 			for _, p := range run.([]placement) {
-				if end, legal = m.step(end, &ops[p.op], int(p.choice)); !legal {
+				end, legal = m.step(end, &ops[p.op], int(p.choice))
+				if !legal {
 					break
 				}
 			}

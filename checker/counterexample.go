@@ -61,8 +61,10 @@ func (s *search[S]) excerpts(culprit *Op) (all []excerpt[S]) {
 	}
 	from := len(s.placed)
 	for writes, next := 0, 2; from > 0 && writes < tailLength && len(s.placed)-from < 1<<14; {
-		if from--; !s.model.observes(&s.ops[s.placed[from].op]) {
-			if writes++; writes == next {
+		from--
+		if !s.model.observes(&s.ops[s.placed[from].op]) {
+			writes++
+			if writes == next {
 				span(from, len(s.placed))
 				next *= 2
 			}
@@ -117,7 +119,8 @@ func (s *search[S]) present(e excerpt[S], culprit *Op) Result {
 	state := e.start
 	for _, p := range e.placements {
 		state = s.after(state, p)
-		ops, afters = append(ops, &s.ops[p.op]), append(afters, s.model.describe(state))
+		ops = append(ops, &s.ops[p.op])
+		afters = append(afters, s.model.describe(state))
 	}
 	// Where the culprit only lacks a fitting state, the reader will ask what else might have led to one.
 	if s.model.outlook(state, culprit) != Doomed {
@@ -167,7 +170,8 @@ func (job keyJob) show(ops []*Op) *Counterexample {
 	last := ops[len(ops)-1]
 	origin, end := last.Call, last.Call
 	for _, op := range ops {
-		if end = max(end, op.Call); op.Outcome != history.Unknown {
+		end = max(end, op.Call)
+		if op.Outcome != history.Unknown {
 			origin, end = min(origin, op.Call), max(end, op.Return)
 		}
 	}

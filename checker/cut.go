@@ -25,7 +25,8 @@ func (s *search[S]) horizon(until int64, ahead int) int64 {
 func (w *window[S]) add(m *Model[S], op *Op, until int64, optional bool) {
 	optional = op.Outcome.Answered() && (optional || op.Return > until)
 	if op.Call <= until && m.matters(op) && (!optional || !m.observes(op)) {
-		w.ops, w.optional = append(w.ops, *op), append(w.optional, optional)
+		w.ops = append(w.ops, *op)
+		w.optional = append(w.optional, optional)
 	}
 }
 
@@ -77,11 +78,13 @@ func (w *window[S]) withFewUnknowns(anchor *Op) *window[S] {
 				continue
 			}
 			// Only while that keeps the window in order of call.
-			if kept[like] = true; len(few.ops) == len(kept)-1 && op.Call < anchor.Call {
+			kept[like] = true
+			if len(few.ops) == len(kept)-1 && op.Call < anchor.Call {
 				op.Call = w.ops[0].Call
 			}
 		}
-		few.ops, few.optional = append(few.ops, op), append(few.optional, w.optional[i])
+		few.ops = append(few.ops, op)
+		few.optional = append(few.optional, w.optional[i])
 	}
 	return few
 }

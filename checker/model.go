@@ -80,7 +80,8 @@ func (m *Model[S]) step(s S, op *Op, choice int) (S, bool) {
 // firstStep takes the first legal choice.
 func (m *Model[S]) firstStep(s S, op *Op) (next S, choice int, legal bool) {
 	for choice = range m.choices() {
-		if next, legal = m.step(s, op, choice); legal {
+		next, legal = m.step(s, op, choice)
+		if legal {
 			break
 		}
 	}

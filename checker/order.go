@@ -73,7 +73,8 @@ func (o *order[S]) place(p placement, next S) {
 	if len(o.placed)%checkpointEvery == 0 {
 		o.checkpoints = append(o.checkpoints[:len(o.placed)/checkpointEvery], o.state)
 	}
-	o.placed, o.state = append(o.placed, p), next
+	o.placed = append(o.placed, p)
+	o.state = next
 	if op := &o.ops[p.op]; op.Outcome == history.Unknown {
 		if !o.pool.use(p.op, +1) {
 			return

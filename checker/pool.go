@@ -44,7 +44,8 @@ func (p *pool) admit(op int32, like Op, interchangeable bool) {
 	if len(c.members) == 0 {
 		p.classes++
 	}
-	p.classOf[op], c.members = c, append(c.members, op)
+	p.classOf[op] = c
+	c.members = append(c.members, op)
 	p.arrivals = append(p.arrivals, arrival{c, len(c.members)})
 }
 

@@ -80,7 +80,8 @@ func (m *Model[S]) askPorcupine(ctx context.Context, w *window[S], memory int64,
 	entries := memory / int64(len(ops)/8+entryOverhead)
 	model.StepContext = nil
 	model.Step = func(state, input, output any) (bool, any) {
-		switch steps--; {
+		steps--
+		switch {
 		case err != nil:
 			return false, state
 		case steps < 0:

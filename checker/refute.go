@@ -58,7 +58,8 @@ func (s *search[S]) refute(reach, effort int) (why Result, refuted bool) {
 		if !known {
 			continue
 		}
-		if anchors++; anchors < next {
+		anchors++
+		if anchors < next {
 			continue
 		}
 		next *= 4

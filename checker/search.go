@@ -70,7 +70,8 @@ func (s *search[S]) repair() (why Result, repaired bool) {
 		effort, reach := baseEffort<<(2*level), baseReach<<(2*level)
 		for _, within := range s.portfolio(level) {
 			for back, fromStart := 0, false; back <= reach && !fromStart && s.affords(back, effort); back = max(4, 4*back) {
-				if repaired, fromStart = s.redo(back, goal, within, effort); repaired {
+				repaired, fromStart = s.redo(back, goal, within, effort)
+				if repaired {
 					return why, true
 				}
 				if fromStart && !s.curtailed && s.err == nil {
@@ -119,7 +120,8 @@ func (s *search[S]) before(back int) (length, kept int) {
 			s.guesses = append(s.guesses, int32(s.noted))
 		}
 	}
-	if kept = max(len(s.guesses)-back, 0); kept < len(s.guesses) {
+	kept = max(len(s.guesses)-back, 0)
+	if kept < len(s.guesses) {
 		return int(s.guesses[kept]), kept
 	}
 	return len(s.placed), kept

@@ -17,7 +17,8 @@ func splitByKey(ops []Op) (keys [][]Op) {
 	start := 0
 	for i := range ops {
 		if i+1 == len(ops) || ops[i+1].Key != ops[i].Key {
-			keys, start = append(keys, ops[start:i+1]), i+1
+			keys = append(keys, ops[start:i+1])
+			start = i + 1
 		}
 	}
 	return keys

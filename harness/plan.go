@@ -36,7 +36,8 @@ func (c *Config) candidates() (groups [][]*client.Candidate, err error) {
 		}
 		i := slices.IndexFunc(groups, func(group []*client.Candidate) bool { return group[0].Workload.Name == w.Name })
 		if i < 0 {
-			i, groups = len(groups), append(groups, nil)
+			i = len(groups)
+			groups = append(groups, nil)
 		}
 		if slices.ContainsFunc(groups[i], func(other *client.Candidate) bool { return other.Strategy.Name == s.Name }) {
 			return nil, fmt.Errorf("two strategies are named %s", e)
@@ -116,7 +117,8 @@ func (l *Load) settings(w *workloads.Workload) (all []results.Setting) {
 		s.Hold = l.Hold
 	}
 	for _, s.Clients = range l.Clients {
-		if s.Connections = s.Clients; l.Connections > 0 {
+		s.Connections = s.Clients
+		if l.Connections > 0 {
 			s.Connections = min(l.Connections, s.Clients)
 		}
 		for _, s.Keys = range l.Keys {

@@ -64,7 +64,8 @@ func (r *reading) add(text []byte) error {
 	if err != nil {
 		return err
 	}
-	c.text, c.firstLine = append(c.text[:0], text...), firstLine
+	c.text = append(c.text[:0], text...)
+	c.firstLine = firstLine
 	c.parsed.Go(func() { c.err = c.parse(r.schemaFor) })
 	r.parsing = append(r.parsing, c)
 	return nil

@@ -48,7 +48,8 @@ func poll(env *Env, req *Request, nodes []redis.Conn, script call) vote {
 	for _, onNode.Conn = range nodes {
 		switch reply, err := op(&onNode, req); {
 		case err != nil:
-			v.unknown, v.err = append(v.unknown, onNode.Conn), errors.Join(v.err, err)
+			v.unknown = append(v.unknown, onNode.Conn)
+			v.err = errors.Join(v.err, err)
 		case !reply.Refused:
 			v.granted = append(v.granted, onNode.Conn)
 		}

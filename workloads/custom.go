@@ -46,7 +46,8 @@ func Custom(ops []OpSpec, hasSetup bool, invariants []Invariant) *Workload {
 		Invariants: invariants,
 	}
 	if hasSetup {
-		w.Ops, w.Opening = append(w.Ops, OpSpec{Name: Setup}), Setup
+		w.Ops = append(w.Ops, OpSpec{Name: Setup})
+		w.Opening = Setup
 	}
 	w.Traffic = func(c Client, p Params) { w.anyOperation(c, p, len(ops)) }
 	return w

@@ -33,7 +33,8 @@ func livesOf(ops []history.Op) (lives [][]history.Op) {
 		}
 		place, seen := places[job]
 		if !seen {
-			place, sizes = int32(len(sizes)), append(sizes, 0)
+			place = int32(len(sizes))
+			sizes = append(sizes, 0)
 			places[job] = place
 		}
 		placeOf[i] = place

@@ -37,7 +37,8 @@ func auditSales(stocking *history.Op, ops []history.Op) *checker.Finding {
 		if op.Kind != StockReserve || op.Outcome != history.OK {
 			continue
 		}
-		if sold = later(sold, op.Arg); sold <= stocking.Arg {
+		sold = later(sold, op.Arg)
+		if sold <= stocking.Arg {
 			before = op
 		} else if tipped == nil {
 			tipped = op

@@ -65,7 +65,8 @@ func (j *job) addLastFlags(cmd *cobra.Command) {
 
 func (j *job) chosenHazards() (hazards []history.Hazard) {
 	for _, name := range j.hazards {
-		if name = strings.ToLower(strings.TrimSpace(name)); name == "all" {
+		name = strings.ToLower(strings.TrimSpace(name))
+		if name == "all" {
 			hazards = append(hazards, harness.NewConfig().Explore.Hazards...)
 		} else {
 			hazards = append(hazards, history.Hazard(name))

@@ -113,7 +113,8 @@ func (f *selectionFlags) workloadNames(recipes []strategies.Strategy) (names []s
 		return nil, errors.New("--workload and --strategy cannot be empty")
 	}
 	for _, name := range f.workloads {
-		if name = strings.TrimSpace(name); strings.EqualFold(name, "all") {
+		name = strings.TrimSpace(name)
+		if strings.EqualFold(name, "all") {
 			add(workloads.Names()...)
 			continue
 		}
@@ -198,7 +199,8 @@ func numbered(list []strategies.Strategy) []strategies.Strategy {
 	entries := map[[2]string]int{}
 	for i, s := range list {
 		key := [2]string{s.Workload, s.Name}
-		if entries[key]++; entries[key] > 1 {
+		entries[key]++
+		if entries[key] > 1 {
 			list[i].Name = fmt.Sprintf("%s#%d", s.Name, entries[key])
 		}
 	}

@@ -30,7 +30,8 @@ func Config(list ...strategies.Strategy) harness.Config {
 // claims is held to contention, crash and expiry.
 func Check(tb testing.TB, strategy strategies.Strategy) *results.Run {
 	tb.Helper()
-	if strategy.Name = cmp.Or(strategy.Name, tb.Name()); len(strategy.Claims) == 0 {
+	strategy.Name = cmp.Or(strategy.Name, tb.Name())
+	if len(strategy.Claims) == 0 {
 		strategy.Claims = history.Essential()
 	}
 	return CheckConfig(tb, Config(strategy))

@@ -81,7 +81,8 @@ func (p *pool) take(proxy *Proxy, namespace string, nodes int) (*endpoint, error
 		if err != nil {
 			return nil, fmt.Errorf("cannot open a port for its client %d: %w", e.number, err)
 		}
-		e.listeners, e.addrs = append(e.listeners, listener), append(e.addrs, listener.Addr().String())
+		e.listeners = append(e.listeners, listener)
+		e.addrs = append(e.addrs, listener.Addr().String())
 	}
 	return e, nil
 }

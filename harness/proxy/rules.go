@@ -117,7 +117,8 @@ func (t *tenant) confineFunction(out *outgoing, call *wire.Command, key string, 
 			return errors.New("its first call of a function is in the middle of a transaction, where its library cannot be loaded")
 		}
 		load := wire.Command{Name: "FUNCTION", Args: []any{"LOAD", "REPLACE", library.Source}}
-		out.commands, out.scripts = append([]wire.Command{load}, out.commands...), append(out.scripts, library)
+		out.commands = append([]wire.Command{load}, out.commands...)
+		out.scripts = append(out.scripts, library)
 	}
 	return nil
 }

@@ -48,7 +48,8 @@ func (a *Analysis) choose(candidates []*Safety, ignored []history.Hazard) []choi
 		best.tiedWith = lo.Filter(leaders[best.shown()], func(name string, _ int) bool {
 			return name != best.Strategy.Name && lo.EveryBy(best.groups, func(g *Group) bool { return slices.Contains(leaders[g], name) })
 		})
-		choices, open = append(choices, best), lo.Without(open, best.groups...)
+		choices = append(choices, best)
+		open = lo.Without(open, best.groups...)
 	}
 	return choices
 }

@@ -42,7 +42,8 @@ func (q *queue) choose(holding workloads.Holding) history.Op {
 func (q *queue) apply(op *history.Op, now int64) bool {
 	if op.Kind == workloads.QueueReap || !q.Variants.Has("reaped") {
 		for len(q.claims) > 0 && q.claims[0].ends <= now {
-			q.waiting, q.claims = append(q.waiting, q.claims[0].job), q.claims[1:]
+			q.waiting = append(q.waiting, q.claims[0].job)
+			q.claims = q.claims[1:]
 		}
 	}
 	switch op.Kind {

@@ -70,7 +70,8 @@ func Simulate(r *rand.Rand, shape Shape) *history.History {
 	}
 	started := 0
 	start := func(client int32, at int64) {
-		if started++; started > shape.Ops {
+		started++
+		if started > shape.Ops {
 			return
 		}
 		op := server.choose(holding[client])

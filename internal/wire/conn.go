@@ -67,7 +67,8 @@ func (c *Conn) Flush() error {
 
 	c.meter.RoundTrips++
 	c.meter.Commands += int64(len(commands))
-	if c.lost = c.transport.RoundTrip(commands, c.replies[unread:]); c.lost != nil {
+	c.lost = c.transport.RoundTrip(commands, c.replies[unread:])
+	if c.lost != nil {
 		c.replies = c.replies[:0]
 	}
 	return c.lost

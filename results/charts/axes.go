@@ -114,7 +114,8 @@ func uncrowded(ticks []plot.Tick, f frame) []plot.Tick {
 	for _, tick := range ticks {
 		half := textWidth(tick.Label, plain(muted)) / 2
 		if centre := f.x(tick.Value); centre-half >= free {
-			kept, free = append(kept, tick), centre+half+gap
+			kept = append(kept, tick)
+			free = centre + half + gap
 		}
 	}
 	return kept

@@ -58,7 +58,8 @@ func Of(a *analysis.Analysis, palette Palette) ([]Chart, error) {
 		case len(servers) == 1:
 			all = append(all, c.goodput())
 		case !slices.Contains(drawn, group):
-			all, drawn = append(all, c.goodputByServer(servers)), append(drawn, servers...)
+			all = append(all, c.goodputByServer(servers))
+			drawn = append(drawn, servers...)
 		}
 		all = append(all, latency...)
 	}

@@ -31,7 +31,8 @@ func (c comparison) latency() ([]Chart, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", e.Name(), err)
 		}
-		timed, all[e] = append(timed, e), histogram
+		timed = append(timed, e)
+		all[e] = histogram
 	}
 	if len(timed) == 0 {
 		return nil, nil
@@ -81,7 +82,8 @@ func skyline(f frame, bins []results.Bin, bottom, top vg.Length) []vg.Point {
 	step := func(at time.Duration, to vg.Length) {
 		if to != level {
 			x := f.x(float64(at))
-			outline, level = append(outline, vg.Point{X: x, Y: level}, vg.Point{X: x, Y: to}), to
+			outline = append(outline, vg.Point{X: x, Y: level}, vg.Point{X: x, Y: to})
+			level = to
 		}
 	}
 	for _, bin := range bins {

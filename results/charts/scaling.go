@@ -147,7 +147,8 @@ func (s sweep) curves(palette Palette, measure func(*analysis.Entry) point) curv
 			shown := *e
 			// Goodput that falls to zero is not ranked, but is part of the curve.
 			shown.Contender = e.Verdict == checker.Pass && !e.Outlives() && s.contends(e.Strategy)
-			entries, place[e.Cell] = append(entries, &shown), d.x.ticks[i].Value
+			entries = append(entries, &shown)
+			place[e.Cell] = d.x.ticks[i].Value
 		}
 	}
 	for _, b := range blocks(entries) {
@@ -155,7 +156,8 @@ func (s sweep) curves(palette Palette, measure func(*analysis.Entry) point) curv
 		for _, e := range b.entries {
 			i := slices.IndexFunc(p.curves, func(c curve) bool { return c.name == e.Strategy })
 			if i < 0 {
-				i, p.curves = len(p.curves), append(p.curves, curve{name: e.Strategy, look: palette[e.Strategy]})
+				i = len(p.curves)
+				p.curves = append(p.curves, curve{name: e.Strategy, look: palette[e.Strategy]})
 			}
 			at := measure(e)
 			at.x = place[e.Cell]

@@ -62,7 +62,8 @@ func (c *comparison) judgeSpeeds(pairs []pair) {
 		c.judgeRoundTrips(p)
 		if p.before.SizeDifference(p.after) != "" {
 			// A longer repeat meets more stalls and deeper back-off, so its figures are of another kind.
-			c.Cells, resized = append(c.Cells, p.unjudged()), append(resized, p)
+			c.Cells = append(c.Cells, p.unjudged())
+			resized = append(resized, p)
 			continue
 		}
 		cell := p.unjudged()

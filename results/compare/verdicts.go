@@ -94,7 +94,8 @@ func (c *comparison) judge(at place, was checker.Verdict, is checker.Result) {
 	if is.Harm != "" {
 		change += " (" + is.Harm + ")"
 	}
-	if change += "."; is.Explanation != "" && is.Verdict != checker.Pass {
+	change += "."
+	if is.Explanation != "" && is.Verdict != checker.Pass {
 		change += " " + words.Sentence(is.Explanation)
 	}
 	if was != checker.Skipped {

@@ -125,7 +125,8 @@ func (r *junitReport) add(suite string, c junitCase) {
 	suite = words.Printable(suite)
 	i := slices.IndexFunc(r.Suites, func(s *junitSuite) bool { return s.Name == suite })
 	if i < 0 {
-		i, r.Suites = len(r.Suites), append(r.Suites, &junitSuite{junitTally: junitTally{Name: suite}})
+		i = len(r.Suites)
+		r.Suites = append(r.Suites, &junitSuite{junitTally: junitTally{Name: suite}})
 	}
 	r.Suites[i].Cases = append(r.Suites[i].Cases, c)
 	r.Suites[i].count(c)

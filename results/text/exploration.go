@@ -102,7 +102,8 @@ func (r *report) matrix(rows []*analysis.Safety, hazards []history.Hazard) layou
 			case f.OneAtATime():
 				label += ", no race"
 			}
-			cells, left = append(cells, r.findingCell(f, label)), f
+			cells = append(cells, r.findingCell(f, label))
+			left = f
 		}
 		table.Rows = append(table.Rows, cells)
 	}

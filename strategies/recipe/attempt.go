@@ -247,7 +247,8 @@ func (a *attempt) result() (reply strategies.Reply, err error) {
 	reply.Silent = a.op.silent
 	if a.op.scope.workload.Serial && a.op.value != nil {
 		value, err := a.evaluate(a.op.value)
-		if reply.Value, reply.HasValue = wholeNumber(value); !reply.HasValue {
+		reply.Value, reply.HasValue = wholeNumber(value)
+		if !reply.HasValue {
 			reply.Value, reply.Text = 0, spell(withNumbers(a.op.order.settle(value)))
 		}
 		return reply, err

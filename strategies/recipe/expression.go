@@ -89,7 +89,8 @@ func (s *scope) compile(at position, field, source string) (*expression, error) 
 			own = append(own, n.Name)
 		}
 	})
-	if unknown = lo.Without(unknown, append(own, "int", "$env")...); len(unknown) > 0 {
+	unknown = lo.Without(unknown, append(own, "int", "$env")...)
+	if len(unknown) > 0 {
 		return nil, at.errorf("%s: %w", field, s.unknown("name", "", unknown[0]))
 	}
 	return e, nil

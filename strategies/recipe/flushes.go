@@ -13,7 +13,8 @@ func (op *operation) flushes() (flushes [][]*step) {
 	var session command.Session
 	flush := func() {
 		if len(pending) > 0 {
-			flushes, pending = append(flushes, pending), nil
+			flushes = append(flushes, pending)
+			pending = nil
 		}
 	}
 	for _, s := range op.steps {

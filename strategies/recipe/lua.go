@@ -41,7 +41,8 @@ func (s *script) inspect(keys, args []word) (sighting, error) {
 		if err := c.check(); err != nil {
 			return sighting{}, s.line(site.Line()).wrap(err)
 		}
-		seen.calls, seen.complete = append(seen.calls, c), seen.complete && sure
+		seen.calls = append(seen.calls, c)
+		seen.complete = seen.complete && sure
 		seen.prefixedKeys = seen.prefixedKeys || code.prefixesKey(site, c)
 	}
 	return seen, nil

@@ -28,7 +28,8 @@ func (n node) child(field string, label, value ast.Node) (node, error) {
 		n.value = value.Value
 	case *ast.AliasNode:
 		name := value.Value.GetToken().Value
-		if n.value = n.anchors[name]; n.value == nil {
+		n.value = n.anchors[name]
+		if n.value == nil {
 			return n, n.at.errorf("unknown anchor *%s", name)
 		}
 	}

@@ -39,7 +39,8 @@ func readObserver(observe, invariants node, w *workloads.Workload) (*observer, e
 		if part.value == nil {
 			part.value, _ = part.scope.compile(entry.at, "value", replyName) // every scope has that name
 		}
-		o.parts, observed.types[entry.field] = append(o.parts, part), types.Any
+		o.parts = append(o.parts, part)
+		observed.types[entry.field] = types.Any
 	}
 	items, err := invariants.list()
 	if err != nil {

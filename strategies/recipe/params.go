@@ -34,7 +34,8 @@ func (s *scope) readParams(n node, spec *workloads.OpSpec) error {
 		if err != nil {
 			return err
 		}
-		spec.Arg, spec.Params = workloads.Combination, append(spec.Params, param)
+		spec.Arg = workloads.Combination
+		spec.Params = append(spec.Params, param)
 		if spec.Combinations() > mostCombinations {
 			return n.at.errorf("the params of %s have too many combinations: %d or more, and the limit is %d; two or three values each are enough to show a race",
 				spec.Name, spec.Combinations(), mostCombinations)
@@ -63,7 +64,8 @@ func readParam(n node) (param workloads.Param, values []any, err error) {
 			return param, nil, err
 		}
 		if !slices.Contains(param.Values, text) {
-			param.Values, values = append(param.Values, text), append(values, typed(item, text))
+			param.Values = append(param.Values, text)
+			values = append(values, typed(item, text))
 		}
 	}
 	return param, values, nil

@@ -39,7 +39,8 @@ func (r *recipe) strategy() strategies.Strategy {
 				r.source.Scripts = append(r.source.Scripts, *step.script.file)
 			}
 			if step.script != nil && !slices.Contains(s.Scripts, step.script.Script) {
-				s.Scripts, scripts = append(s.Scripts, step.script.Script), append(scripts, step.script)
+				s.Scripts = append(s.Scripts, step.script.Script)
+				scripts = append(scripts, step.script)
 			}
 		}
 		s.Stateful = s.Stateful || op.splitsTransaction()

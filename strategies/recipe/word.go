@@ -112,7 +112,9 @@ func (s *scope) word(at position, text string) (word, error) {
 		if constant != "" {
 			w.parts = append(w.parts, part{constant: constant})
 		}
-		w.parts, constant, rest = append(w.parts, p), "", rest[length:]
+		w.parts = append(w.parts, p)
+		constant = ""
+		rest = rest[length:]
 	}
 	if constant != "" || len(w.parts) == 0 {
 		w.parts = append(w.parts, part{constant: constant})
@@ -157,7 +159,8 @@ func closingBrace(text string) int {
 		case c == '{':
 			depth++
 		case c == '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}

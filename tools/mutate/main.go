@@ -97,7 +97,8 @@ func listedSurvivors() (names []string) {
 	for _, workload := range workloads.Names() {
 		listed, _ := survivors.ReadFile("survivors/" + workload + ".txt") // a workload need have none
 		for line := range strings.Lines(string(listed)) {
-			if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "#") {
+			line = strings.TrimSpace(line)
+			if line != "" && !strings.HasPrefix(line, "#") {
 				names = append(names, line)
 			}
 		}
@@ -129,7 +130,8 @@ func allMutants(examples string) (all []mutant, err error) {
 	for _, s := range sound {
 		for _, m := range mutantsOf(s) {
 			if key := s.Workload + m.change; !seen[key] {
-				seen[key], all = true, append(all, m)
+				seen[key] = true
+				all = append(all, m)
 			}
 		}
 	}

@@ -110,7 +110,8 @@ func (l *lab) gate() ([][]string, error) {
 			if err != nil {
 				return nil, err
 			}
-			changes, longest = append(changes, report.Cells[0].ServerCPU.Slowdown), max(longest, took)
+			changes = append(changes, report.Cells[0].ServerCPU.Slowdown)
+			longest = max(longest, took)
 			failed += lo.Ternary(report.Verdict == compare.Pass, 0, 1)
 		}
 		rows = append(rows, []string{

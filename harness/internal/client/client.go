@@ -241,7 +241,8 @@ func (l *lent) Close() error {
 		l.Discard()
 		c.spareMutex.Lock()
 		defer c.spareMutex.Unlock()
-		c.spare, l.owner = append(c.spare, l.Conn), nil
+		c.spare = append(c.spare, l.Conn)
+		l.owner = nil
 	}
 	return nil
 }

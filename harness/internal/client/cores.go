@@ -32,14 +32,16 @@ func (s *Site) SpareACore() (restore func()) {
 	}
 	sparing.Lock()
 	defer sparing.Unlock()
-	if sparing.callers++; sparing.callers == 1 {
+	sparing.callers++
+	if sparing.callers == 1 {
 		sparing.procs = runtime.GOMAXPROCS(0)
 		runtime.GOMAXPROCS(min(sparing.procs, max(runtime.NumCPU()-1, 1)))
 	}
 	return func() {
 		sparing.Lock()
 		defer sparing.Unlock()
-		if sparing.callers--; sparing.callers == 0 {
+		sparing.callers--
+		if sparing.callers == 0 {
 			runtime.GOMAXPROCS(sparing.procs)
 		}
 	}

@@ -29,7 +29,8 @@ func (c *Clock) RoundTrip(transport wire.Transport, queue *Queue, commands []wir
 		if err != nil {
 			return err
 		}
-		c.outgoing, answers = append(c.outgoing, rewritten), append(answers, owed)
+		c.outgoing = append(c.outgoing, rewritten)
+		answers = append(answers, owed)
 	}
 	if err := transport.RoundTrip(c.outgoing, replies); err != nil {
 		return err

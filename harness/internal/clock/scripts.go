@@ -43,7 +43,8 @@ func Load(target *server.Server, key string, declared []strategies.Script, load 
 	conn := wire.NewConn(target.Transport(nil), nil)
 	defer conn.Close()
 	_, err := conn.Do("PEXPIRETIME", key)
-	if _, s.before7 = errors.AsType[redis.Error](err); err != nil && !s.before7 {
+	_, s.before7 = errors.AsType[redis.Error](err)
+	if err != nil && !s.before7 {
 		return nil, err
 	}
 	var seen []wire.Command
@@ -179,7 +180,8 @@ func (c *Clock) rewriteCode(sent wire.Command, runs command.Code) (wire.Command,
 			c.reloaded = append(c.reloaded, found)
 		}
 	default:
-		if found = c.scripts.find(strings.ToLower(code)); found == nil || c.flushed && !slices.Contains(c.reloaded, found) {
+		found = c.scripts.find(strings.ToLower(code))
+		if found == nil || c.flushed && !slices.Contains(c.reloaded, found) {
 			call.Args[0] = noSHA
 			return call, answer{}, nil
 		}

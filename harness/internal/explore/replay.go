@@ -55,7 +55,8 @@ func (x *Explorer) replay(ctx context.Context, found *survey.Findings, saved *Sa
 		return verdict, err
 	}
 	for _, name := range []history.Hazard{history.Contention, saved.Hazard} {
-		if verdict = e.verdicts[name]; verdict.Verdict != checker.Pass {
+		verdict = e.verdicts[name]
+		if verdict.Verdict != checker.Pass {
 			return verdict, nil
 		}
 	}

@@ -167,7 +167,8 @@ func (s *Saved) migrate() {
 		longest = max(longest, action.Wait)
 	}
 	// It was an hour, or on the real clock 200 ms, or 4 s for a strategy that counts in seconds.
-	switch s.Moves = moves; {
+	s.Moves = moves
+	switch {
 	case longest == 0 || longest > time.Minute:
 		s.Scenario.Period = time.Hour
 	case longest < time.Second/2:

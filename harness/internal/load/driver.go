@@ -196,7 +196,8 @@ func (d *driver) perform(op *history.Op, keyID int32, serial int) {
 	}
 	if err != nil {
 		d.counts.Add(results.Counts{Errors: map[string]int64{errorKind(err): 1}})
-		if r.note(&r.fault, err); client.Busy(err) {
+		r.note(&r.fault, err)
+		if client.Busy(err) {
 			r.disconnect(err)
 		}
 	}
@@ -227,7 +228,8 @@ func (d *driver) Pause(span time.Duration) {
 func (d *driver) sleepUntil(t time.Time) {
 	const nap = 100 * time.Millisecond
 	for time.Until(t) > 2*nap {
-		if time.Sleep(nap); d.round.draining.Load() {
+		time.Sleep(nap)
+		if d.round.draining.Load() {
 			return
 		}
 	}

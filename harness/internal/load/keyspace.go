@@ -58,7 +58,8 @@ func renumberKeys(ops []history.Op) (ids []int32) {
 	for i := range ops {
 		index, seen := indexes[ops[i].Key]
 		if !seen {
-			index, ids = int32(len(ids)), append(ids, ops[i].Key)
+			index = int32(len(ids))
+			ids = append(ids, ops[i].Key)
 			indexes[ops[i].Key] = index
 		}
 		ops[i].Key = index

@@ -56,7 +56,8 @@ func (r *round) addTo(s *sample) {
 		if took, over := r.latency(n); over {
 			s.latency.Record(took)
 		}
-		if end = max(end, r.timed[n].Return); !timeUp || r.timed[n].Return <= r.deadline {
+		end = max(end, r.timed[n].Return)
+		if !timeUp || r.timed[n].Return <= r.deadline {
 			s.ops, endInTime = s.ops+1, max(endInTime, r.timed[n].Return)
 		}
 	}

@@ -64,7 +64,8 @@ func (s *Stage) weigh(ctx context.Context, e *client.Candidate) error {
 		if err != nil || !cut {
 			return err
 		}
-		if done = len(r.timed); done >= enough {
+		done = len(r.timed)
+		if done >= enough {
 			return nil
 		}
 	}

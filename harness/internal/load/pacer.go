@@ -38,8 +38,10 @@ func (d *driver) awaitTurn() bool {
 	if n >= r.pacer.visits || now > r.pacer.giveUp {
 		return false
 	}
-	if d.scheduled = r.pacer.startOf(n); now < d.scheduled {
-		if d.sleepUntil(r.start.Add(time.Duration(d.scheduled))); r.draining.Load() {
+	d.scheduled = r.pacer.startOf(n)
+	if now < d.scheduled {
+		d.sleepUntil(r.start.Add(time.Duration(d.scheduled)))
+		if r.draining.Load() {
 			return false
 		}
 		d.lateness = append(d.lateness, time.Duration(r.now()-d.scheduled))

@@ -59,18 +59,21 @@ func (m *markdown) Image(description, path string) {
 }
 
 func (m *markdown) Table(table Table) {
-	if table = table.filled(); len(table.Columns) == 0 {
+	table = table.filled()
+	if len(table.Columns) == 0 {
 		return
 	}
 	var titles, rule []string
 	for _, column := range table.Columns {
-		titles, rule = append(titles, escape(column.Title)), append(rule, rules[column.Kind])
+		titles = append(titles, escape(column.Title))
+		rule = append(rule, rules[column.Kind])
 	}
 	lines := []string{tableLine(titles), tableLine(rule)}
 	for _, row := range table.Rows {
 		texts := make([]string, len(row))
 		for i, cell := range row {
-			switch texts[i] = escape(cell.Text); {
+			texts[i] = escape(cell.Text)
+			switch {
 			case texts[i] == "":
 			case table.Columns[i].Kind == Drawing:
 				texts[i] = "`" + texts[i] + "`"

@@ -72,7 +72,8 @@ func (t *terminal) Commands(commands ...string) {
 func (*terminal) Image(_, _ string) {}
 
 func (t *terminal) Table(table Table) {
-	if table = table.filled(); len(table.Columns) == 0 {
+	table = table.filled()
+	if len(table.Columns) == 0 {
 		return
 	}
 	widths := fit(table)

@@ -19,7 +19,8 @@ func Tried(rows ...*analysis.Safety) string {
 	var sampled bool
 	for _, s := range rows {
 		if inScenarios, inSchedules := s.Tried(); inSchedules > 0 {
-			scenarios, schedules = append(scenarios, inScenarios), append(schedules, inSchedules)
+			scenarios = append(scenarios, inScenarios)
+			schedules = append(schedules, inSchedules)
 		}
 		sampled = sampled || slices.ContainsFunc(s.Findings, func(f results.Finding) bool { return f.Explored() && f.Exploration.Sampled })
 	}

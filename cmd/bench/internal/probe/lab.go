@@ -102,14 +102,16 @@ func (l *lab) start(options server.Options) {
 	options.Binary = l.binary
 	started, err := server.Start(l.ctx, options)
 	l.must(err)
-	l.server, l.started = started, append(l.started, started)
+	l.server = started
+	l.started = append(l.started, started)
 }
 
 // startPair moves the experiment to a new private primary, and returns a client of its replica.
 func (l *lab) startPair(settings ...string) *client {
 	pair, err := server.StartReplicated(l.ctx, server.Options{Binary: l.binary, Args: settings})
 	l.must(err)
-	l.server, l.started = pair.Primary, append(l.started, pair)
+	l.server = pair.Primary
+	l.started = append(l.started, pair)
 	return l.clientOf("R", endpoint(pair.Replica.Address))
 }
 

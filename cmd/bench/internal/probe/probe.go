@@ -131,6 +131,7 @@ func (p Probe) run(ctx context.Context, target Target, keyPrefix string) (Findin
 	}
 	l := newLab(ctx, target, keyPrefix, p.name)
 	outcome, err := l.conduct(p.experiment)
-	finding.Outcome, finding.Steps = outcome, append(finding.Steps, l.steps...)
+	finding.Outcome = outcome
+	finding.Steps = append(finding.Steps, l.steps...)
 	return finding, err
 }

@@ -274,7 +274,8 @@ func (e Executor) rerunLagged(ctx context.Context, runs []*Run, finish func(*Run
 	var schedules []schedule.Schedule
 	for i, run := range runs {
 		if run != nil && run.lagged {
-			places, schedules = append(places, i), append(schedules, run.Schedule)
+			places = append(places, i)
+			schedules = append(schedules, run.Schedule)
 		}
 	}
 	e.fewerAtOnce = e.AtOnce() / 4

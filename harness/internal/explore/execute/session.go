@@ -124,7 +124,8 @@ func (s *session) noteRenewals() {
 	}
 	for _, a := range s.actors {
 		for _, renewal := range a.client.TakeRenewals(s.Start) {
-			s.Renewals, s.Watchdog = append(s.Renewals, renewal.Op), true
+			s.Renewals = append(s.Renewals, renewal.Op)
+			s.Watchdog = true
 			if renewal.Commands != nil {
 				s.Events = append(s.Events, Event{
 					Kind: results.Sent, Client: a.id, At: time.Duration(renewal.Op.Return), Commands: renewal.Commands, Reply: renewal.Reply, Background: true,
@@ -175,7 +176,8 @@ func (s *session) inTurn(actions []workloads.Action, first int) {
 			continue
 		}
 		a := s.actor(action.Client)
-		for a.assign(action, first+i); !s.halted() && a.hasWork(); {
+		a.assign(action, first+i)
+		for !s.halted() && a.hasWork() {
 			if s.clock.OutOfMicroseconds() {
 				s.pass(time.Millisecond, 0, "")
 			}

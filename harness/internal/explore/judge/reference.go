@@ -131,7 +131,8 @@ func (j Judge) runOrder(ctx context.Context, like *execute.Run, order []turn, ti
 		if t.wait == 0 {
 			action = workloads.Action{Client: int(t.client), Op: j.Workload.Ops[t.kind].Name, Arg: t.arg}
 		}
-		asked.Scenario.Before, asked.Inputs = append(asked.Scenario.Before, action), append(asked.Inputs, t.input)
+		asked.Scenario.Before = append(asked.Scenario.Before, action)
+		asked.Inputs = append(asked.Inputs, t.input)
 	}
 	answers := make([]answer, len(order))
 	for range times {

@@ -57,7 +57,8 @@ func (j Judge) keepOwnOrder(run *execute.Run) {
 	var order []turn
 	var answers []answer
 	for _, e := range eventsOf(run) {
-		order, answers = append(order, e.turns[0]), append(answers, e.gave)
+		order = append(order, e.turns[0])
+		answers = append(answers, e.gave)
 	}
 	j.Reference.keep(j.Workload, emptyOrder(run.Terms), order, answers)
 }
@@ -128,7 +129,8 @@ func (j Judge) Outcomes(ctx context.Context, run *execute.Run, shorten func(stri
 	var order []turn
 	var answers []answer
 	for i := start; i < len(events); i++ {
-		order, answers = append(order, events[i].turns[0]), append(answers, events[i].gave)
+		order = append(order, events[i].turns[0])
+		answers = append(answers, events[i].gave)
 		events[i].unheard = true
 	}
 	search, orders := j.newSearch(ctx, run, events), 0

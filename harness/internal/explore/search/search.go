@@ -225,7 +225,8 @@ func (s *Search) afford(waiting []departure) []departure {
 	var chosen []departure
 	for _, d := range slices.Concat(turns...) {
 		work := s.Work(d.scenario)
-		if left -= work; left < 0 {
+		left -= work
+		if left < 0 {
 			break
 		}
 		s.spent += work

@@ -139,7 +139,8 @@ func (s *surveyor) timedWalks() {
 	g := s.Generator()
 	var outlasting, partial []time.Duration
 	for _, life := range thinned(lifetimes(s.Walks), 4) {
-		outlasting, partial = append(outlasting, life+g.Early), append(partial, (life*3/5).Truncate(time.Millisecond))
+		outlasting = append(outlasting, life+g.Early)
+		partial = append(partial, (life * 3 / 5).Truncate(time.Millisecond))
 	}
 	if s.CallerClock || s.ServerClock {
 		outlasting = append(outlasting, g.Lease+g.Late, 32*24*time.Hour)

@@ -167,7 +167,8 @@ func (s *Story) folded(harmful int) (steps []step) {
 			if op.Kind != first.Kind || op.Arg != first.Arg || op.Outcome != first.Outcome {
 				break
 			}
-			starts, end = append(starts, end), end+size
+			starts = append(starts, end)
+			end = end + size
 		}
 		if len(starts) >= shortestRow {
 			gap := step{Event: execute.Event{Kind: results.Struck, Hazard: omitted, By: time.Duration(len(starts) - 2)}, index: -2}
@@ -255,7 +256,8 @@ func wordSkew(by time.Duration) string {
 // about words a duration that is a millisecond off a round one as just that.
 func about(d time.Duration) string {
 	const round = 100 * time.Millisecond
-	switch d = d.Round(time.Millisecond); {
+	d = d.Round(time.Millisecond)
+	switch {
 	case d > round && d%round == time.Millisecond:
 		return "just over " + workloads.Brief(d.Round(round))
 	case d > round && d%round == round-time.Millisecond:
