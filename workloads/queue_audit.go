@@ -161,7 +161,7 @@ func (a *queueAudit) judge(absences []absence) *checker.Finding {
 	finding.Sentence = fmt.Sprintf("client %d was told that there is no job, though job %d %s", worst.refusal.Client, worst.job, why)
 	if worst.forGood {
 		finding.Harm, finding.Damage = jobLost, []checker.Damage{{Count: int64(len(lost)), What: "jobs lost"}}
-		finding.Sentence += ": the job is lost"
+		finding.Sentence += ", and it was not given out again"
 	}
 	return finding
 }

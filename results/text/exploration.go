@@ -35,7 +35,11 @@ func (r *report) safety(a *analysis.Analysis) {
 	case len(rows) == 0 || len(r.run.Explorations) == 0 && len(a.Hazards) == 1:
 	case r.detail == short && len(a.Groups) > 0:
 	case len(rows) == 1:
-		r.Heading(3, rows[0].Name()+": "+rows[0].Label())
+		heading := rows[0].Name() + ": " + rows[0].Label()
+		if rows[0].Level == analysis.Safe && slices.ContainsFunc(rows[0].Breaks(), func(f results.Finding) bool { return f.Claimed }) {
+			heading = rows[0].Name() + ": a claim is broken"
+		}
+		r.Heading(3, heading)
 		r.Table(r.hazardTable(rows[0]))
 	default:
 		r.Heading(3, "Safety matrix of "+a.Workload.Name+": the harm that each hazard does")

@@ -84,6 +84,8 @@ type hunt struct {
 	walks      int
 	sampled    bool
 	worst      *failure
+	// shrinkOps counts the operations spent on making that simpler.
+	shrinkOps int
 }
 
 func (e *exploration) exploreOne(ctx context.Context, name history.Hazard) error {

@@ -145,6 +145,7 @@ func (h *hunt) shrink(ctx context.Context, f *failure) (*failure, error) {
 	if h.found.Real() || f.Schedule.Failover {
 		rounds = 3
 	}
+	h.shrinkOps = 0
 	for range rounds {
 		next, err := h.firstAlike(ctx, f, h.simpler(f))
 		if err != nil {
@@ -158,6 +159,7 @@ func (h *hunt) shrink(ctx context.Context, f *failure) (*failure, error) {
 	if f.written || h.found.Real() {
 		return f, nil
 	}
+	h.shrinkOps = 0
 	renumbered := f.Followed()
 	renumbered.Scenario = scenario.Renumbered(renumbered.Scenario)
 	if next, err := h.firstAlike(ctx, f, []schedule.Schedule{renumbered}); next != nil || err != nil {
@@ -165,6 +167,9 @@ func (h *hunt) shrink(ctx context.Context, f *failure) (*failure, error) {
 	}
 	return f, nil
 }
+
+// mostShrinkOps ends the shrinking of a failure that needs hundreds of operations, where each try is long and few succeed.
+const mostShrinkOps = 150_000
 
 // firstAlike finds the first of the schedules that fails as f does.
 func (h *hunt) firstAlike(ctx context.Context, f *failure, schedules []schedule.Schedule) (*failure, error) {
@@ -174,6 +179,10 @@ func (h *hunt) firstAlike(ctx context.Context, f *failure, schedules []schedule.
 		atOnce = h.found.AtOnce()
 	}
 	for batch := range slices.Chunk(schedules, atOnce) {
+		if h.shrinkOps > mostShrinkOps {
+			break
+		}
+		h.shrinkOps += len(batch) * len(f.Ops)
 		runs, err := h.runAll(ctx, batch)
 		if err != nil {
 			return nil, err

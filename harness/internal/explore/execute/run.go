@@ -133,6 +133,12 @@ func (r *Run) FinalState() State {
 	return nil
 }
 
+// ChangedLast reports whether the last look at the keys differed from the one before.
+func (r *Run) ChangedLast() bool {
+	looks := slices.DeleteFunc(slices.Clone(r.Events), func(e Event) bool { return e.State == nil })
+	return len(looks) > 1 && !slices.Equal(looks[len(looks)-1].State, looks[len(looks)-2].State)
+}
+
 // Words are a command's name and arguments as text.
 func Words(c wire.Command) []string {
 	words := []string{c.Name}

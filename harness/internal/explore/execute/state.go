@@ -101,5 +101,22 @@ func (e *Entry) read(conn redis.Conn) error {
 	default:
 		e.Content = "[" + strings.Join(elements, ", ") + "]"
 	}
+	if kind == "stream" && err == nil {
+		e.Content += pending(conn, e.Key)
+	}
 	return err
+}
+
+// pending words how many entries a stream's groups have handed out and not had acknowledged.
+func pending(conn redis.Conn, stream string) (text string) {
+	groups, _ := redis.Values(conn.Do("XINFO", "GROUPS", stream)) // a user who may not ask is shown the entries alone
+	for _, group := range groups {
+		var facts struct {
+			Pending int `redis:"pending"`
+		}
+		if fields, _ := group.([]any); redis.ScanStruct(fields, &facts) == nil && facts.Pending > 0 {
+			text += fmt.Sprintf(", %d pending", facts.Pending)
+		}
+	}
+	return text
 }

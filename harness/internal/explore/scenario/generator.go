@@ -4,6 +4,7 @@
 package scenario
 
 import (
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -32,6 +33,8 @@ type Generator struct {
 	MostAmount int64
 	// SplitReads is set if a read takes several round trips.
 	SplitReads bool
+	// Lives are how long the keys last that its plainest use leaves.
+	Lives []time.Duration
 	// Learned is set for a workload with no model, and takes the place of what would be generated.
 	Learned *Learned
 
@@ -179,6 +182,9 @@ func (g *Generator) Renewal(s workloads.Scenario, client int) (action, bool) {
 
 // Fill does that operation n times, by clients from first on where each can hold only one.
 func (g *Generator) Fill(s workloads.Scenario, first int, n int64) (actions []action) {
+	if n > high && g.Own.Limit > 0 && g.TakesCost() {
+		return g.spend(s, first, n)
+	}
 	if n > 0 && g.main().Hold == workloads.NoHold {
 		repeated := g.Main(s, first)
 		if n > 1 {
@@ -194,6 +200,24 @@ func (g *Generator) Fill(s workloads.Scenario, first int, n int64) (actions []ac
 		actions = append(actions, g.Main(s, first+i))
 	}
 	return actions
+}
+
+// TakesCost reports whether the main operation can use up several places at once.
+func (g *Generator) TakesCost() bool {
+	return g.main().Arg == workloads.Cost && !g.Variants.Has(workloads.StepsOfOne)
+}
+
+// spend is Fill by costs. To go beyond the limit it halves them, which takes whatever is left, to the last place.
+func (g *Generator) spend(s workloads.Scenario, client int, n int64) (actions []action) {
+	next := g.Main(s, client)
+	if n <= s.Limit {
+		next.Arg = n
+		return []action{next}
+	}
+	for next.Arg = 1 << (bits.Len64(uint64(s.Limit)) - 1); next.Arg > 0; next.Arg /= 2 {
+		actions = append(actions, next)
+	}
+	return append(actions, g.Main(s, client))
 }
 
 func (g *Generator) supplier() *workloads.OpSpec {

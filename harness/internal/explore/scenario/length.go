@@ -7,6 +7,9 @@ import (
 	"github.com/atombench/atombench/workloads"
 )
 
+// high is the limit above which a strategy's own is not simply used up, one operation after another.
+const high = 100
+
 // Work is what a scenario counts for in a budget of operations. A high limit of the strategy's own makes
 // each scenario long. Counted in full they would be too few, and counted as usual they would take minutes.
 func Work(s workloads.Scenario) int {
@@ -18,7 +21,7 @@ func Work(s workloads.Scenario) int {
 // abridge shortens the runs that use up a high limit of the strategy's own. Each stops just past
 // the limit, counting what was done before. Only the first few runs, up to full, go even that far.
 func (g *Generator) abridge(before, actions []action, full int) []action {
-	const high, few = 100, 3
+	const few = 3
 	if g.Own.Limit <= high {
 		return actions
 	}

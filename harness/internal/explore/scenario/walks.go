@@ -50,7 +50,7 @@ func (g *Generator) Walks(timed bool) []workloads.Scenario {
 	add(systematicOps, from(g.lapses(timed)))
 	add(2*systematicOps, from(short))
 	add(systematicOps/2, from(g.finish(long[:min(len(long), longest*g.Depth)], timed)))
-	for _, burst := range g.bursts(timed) {
+	for _, burst := range g.longWalks(timed) {
 		walks = append(walks, g.Restrict(burst))
 	}
 	add(randomOps, func(int) (workloads.Scenario, bool) { return g.randomWalk(random, timed), true })
@@ -178,72 +178,6 @@ func (g *Generator) ladder(s workloads.Scenario) workloads.Scenario {
 	return s
 }
 
-// lapses go on with a hold after its lease, while another is live and after that. They need no probe, so
-// they show what the strategy then says even where a high limit of its own leaves room for few other walks.
-func (g *Generator) lapses(timed bool) (walks []workloads.Scenario) {
-	for _, period := range g.periods() {
-		s := g.Base()
-		s.Period = period
-		for _, spec := range g.ops() {
-			if !timed || spec.Hold <= workloads.BeginsHold {
-				continue
-			}
-			late := g.call(spec, 1, period)
-			for _, pause := range []time.Duration{part(period), period + g.Late} {
-				walks = append(walks, then(s, g.Main(s, 1), wait(part(period)), g.Main(s, 2), wait(pause), late))
-			}
-			for _, past := range []time.Duration{g.Early, g.Late} {
-				walks = append(walks, then(s, g.Main(s, 1), wait(period+past), g.Main(s, 2), late, g.Main(s, 3)))
-			}
-		}
-	}
-	return walks
-}
-
-// bursts are a few long runs of one operation.
-func (g *Generator) bursts(timed bool) (walks []workloads.Scenario) {
-	s := g.Base()
-	if g.limited() && g.Own.Limit == 0 {
-		s.Limit = many * int64(min(g.Depth, 4))
-		if g.Workload.Holds() {
-			s.Limit = manyHolders
-		}
-	}
-	for _, setUp := range g.Natural(s) {
-		if setUp.Op == g.main().Name {
-			break
-		}
-		setUp.Arg = min(setUp.Arg, many)
-		if g.spec(setUp.Op).Supplies {
-			setUp.Times = many
-		}
-		s = then(s, setUp)
-	}
-	burst := g.Main(s, 1)
-	burst.Times = many + 2
-	if g.limited() {
-		half := g.Fill(s, filler, s.Limit/2)
-		if g.Workload.Holds() {
-			walks = append(walks, then(s, g.Probe(s)...))
-		} else {
-			// Refusals may be counted too, in a number that wraps round.
-			walks = append(walks, then(s, slices.Concat(g.Probe(s), []action{burst})...))
-		}
-		if timed {
-			rest := g.Fill(s, filler+int(s.Limit), s.Limit)
-			walks = append(walks, then(s, slices.Concat(half, []action{wait(part(s.Period))}, rest, []action{wait(part(s.Period))}, g.Probe(s))...))
-		}
-		return walks
-	}
-	s = then(s, burst)
-	if end := g.ender(); end != nil {
-		// All but one of as many holds, if it could begin them.
-		burst.Op, burst.Arg, burst.Times = end.Name, 0, burst.Times-1
-		s = then(s, slices.Concat([]action{burst}, g.Probe(s), []action{g.call(end, 1, s.Period)})...)
-	}
-	return []workloads.Scenario{then(s, g.Probe(s)...)}
-}
-
 func pick[T any](r *rand.Rand, options []T) T { return options[r.IntN(len(options))] }
 
 // randomWalk first draws which features the walk has at all. Leaving some out lets
@@ -266,7 +200,7 @@ func (g *Generator) randomWalk(r *rand.Rand, timed bool) workloads.Scenario {
 		}
 		next := pick(r, g.calls(spec, client, s.Period, smallValues))
 		if spec.Hold == workloads.NoHold && spec == g.main() && r.IntN(5) == 0 {
-			next.Times = 2 + r.IntN(int(max(s.Limit, 10)))
+			next.Times = 2 + r.IntN(int(min(max(s.Limit, 10), many)))
 		}
 		s = then(s, next)
 		if r.IntN(probeOneIn) == 0 {

@@ -15,6 +15,7 @@ import (
 // caveats looks for true limits that break no promise.
 func (s *surveyor) caveats() {
 	s.numberRange()
+	s.mixedLeases()
 	s.leaks()
 	s.uncheckedResults()
 }
@@ -50,6 +51,19 @@ func (s *surveyor) numberRange() {
 	for _, magnitude := range magnitudes {
 		if !exactAt(magnitude.value) && s.err == nil {
 			s.caveat(results.CaveatRange, "Its numbers are exact only below %s. To go higher, leave sums to the server, and pass them on as text.", magnitude.words)
+			return
+		}
+	}
+}
+
+// mixedLeases is no violation, since many libraries take the lease for a setting that all their callers share.
+func (s *surveyor) mixedLeases() {
+	if s.misfit {
+		return
+	}
+	for _, run := range s.run(execute.Never, s.Generator().MixedLeases()...) {
+		if result := s.Judge().Verdict(s.ctx, run); result.Verdict == checker.Violation {
+			s.caveat(results.CaveatRange, "It is right only while all callers ask for the same lease. With a longer and a shorter one, %s.", result.Explanation)
 			return
 		}
 	}

@@ -86,8 +86,13 @@ func (s *surveyor) fit(j judge.Judge) (judge.Judge, []*execute.Run) {
 
 // mayFollow keeps the slack of whole seconds for code that reads a clock and is not given milliseconds to keep.
 func (s *surveyor) mayFollow(variant workloads.Variant) bool {
-	coarse := s.Candidate.Strategy.Seconds || s.workload().PeriodOf(s.Candidate.Own) > 0
-	return variant.Name != workloads.Seconds || coarse && (s.CallerClock || s.ServerClock)
+	switch {
+	case variant.Name != workloads.Seconds:
+		return true
+	case !s.CallerClock && !s.ServerClock:
+		return false
+	}
+	return s.Candidate.Strategy.Seconds || s.workload().PeriodOf(s.Candidate.Own) > 0 && !s.splitsSeconds()
 }
 
 // hint looks for rules that the walks do fit.

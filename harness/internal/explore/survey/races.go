@@ -87,8 +87,8 @@ func (s *surveyor) spots() (all []*spot) {
 	return all
 }
 
-// sort is what the spots of one sort have in common.
-type sort struct {
+// likeness is what the spots of one sort have in common.
+type likeness struct {
 	conduct [3]deedConduct
 	// shared has a bit for each pair of params in which two calls have the same value.
 	shared uint64
@@ -100,8 +100,8 @@ type sort struct {
 }
 
 // sortOf looks at so many of the next operations.
-func (s *surveyor) sortOf(p *spot, size int) sort {
-	key := sort{late: p.waits()}
+func (s *surveyor) sortOf(p *spot, size int) likeness {
+	key := likeness{late: p.waits()}
 	for i := range size {
 		key.conduct[i] = p.next[i].conduct
 	}
@@ -127,7 +127,7 @@ func (s *surveyor) sortOf(p *spot, size int) sort {
 // bySort groups the spots that have so many next operations.
 func (s *surveyor) bySort(spots []*spot, size int) [][]*spot {
 	long := lo.Filter(spots, func(p *spot, _ int) bool { return len(p.next) >= size })
-	return lo.PartitionBy(long, func(p *spot) sort { return s.sortOf(p, size) })
+	return lo.PartitionBy(long, func(p *spot) likeness { return s.sortOf(p, size) })
 }
 
 // inTurns takes the first of each group, then the second of each, and so on, up to a number.
@@ -174,7 +174,7 @@ func (s *surveyor) reversible(spots []*spot) []*spot {
 
 // pairs picks the pairs to race: one of each sort, but first one of each broad sort, and those whose order matters.
 func (s *surveyor) pairs(spots []*spot) []*spot {
-	unordered := func(p *spot) sort {
+	unordered := func(p *spot) likeness {
 		key := s.sortOf(p, 2)
 		if fmt.Sprint(key.conduct[0], key.reversed[0]) > fmt.Sprint(key.reversed[1], key.conduct[1]) {
 			key.conduct[0], key.conduct[1], key.reversed = key.reversed[1], key.reversed[0], [2]deedConduct{key.conduct[1], key.conduct[0]}
@@ -185,7 +185,7 @@ func (s *surveyor) pairs(spots []*spot) []*spot {
 	const eachSort = 4
 	sorts := lo.PartitionBy(s.reversible(spots), unordered)
 	distinct := lo.Interleave(lo.Map(sorts, func(group []*spot, _ int) []*spot { return few(group, eachSort) })...)
-	broad := lo.PartitionBy(distinct, func(p *spot) sort {
+	broad := lo.PartitionBy(distinct, func(p *spot) likeness {
 		key := unordered(p)
 		key.shared = 0
 		return key

@@ -62,6 +62,7 @@ func (s *surveyor) plainWalks() {
 			return d.conduct.outcome == history.OK && (d.conduct.changed || s.spec(d.Op).Decides)
 		}) {
 			walks = append(walks, long[i])
+			walks = append(walks, g.Sequels(long[i])...)
 		} else {
 			walks = append(walks, run.Schedule.Scenario)
 		}

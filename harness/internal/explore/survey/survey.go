@@ -7,6 +7,8 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/harness/internal/client"
@@ -44,7 +46,8 @@ type Findings struct {
 	// MostWalks, if set, thins the walks of a strategy whose steps are slow.
 	MostWalks int
 
-	// mostAmount and splitReads are for the generator.
+	// These are for the generator.
+	lives      []time.Duration
 	mostAmount int64
 	splitReads bool
 
@@ -60,7 +63,7 @@ func (f *Findings) Generator() *scenario.Generator {
 	return &scenario.Generator{
 		Workload: c.Workload, Params: f.Params(), Own: c.Own, Implements: c.Implements,
 		WholeSeconds: c.Strategy.Seconds, OnePeriod: f.Real(), Start: clock.Epoch, Horizon: f.Horizon(), Depth: f.Depth, Learned: f.learned,
-		MostAmount: f.mostAmount, SplitReads: f.splitReads,
+		Lives: f.lives, MostAmount: f.mostAmount, SplitReads: f.splitReads,
 	}
 }
 
@@ -83,6 +86,8 @@ type surveyor struct {
 	err error
 	// misfit is set if a walk breaks the rules under every variant.
 	misfit bool
+	// splitsSeconds is worked out only if it is needed.
+	splitsSeconds func() bool
 }
 
 // Purpose is the most that a survey's findings will be used for.
@@ -98,6 +103,7 @@ const (
 // Survey goes on from what a strategy has declared.
 func Survey(ctx context.Context, declared *Findings, purpose Purpose) (*Findings, error) {
 	s := &surveyor{Findings: new(*declared), ctx: ctx}
+	s.splitsSeconds = sync.OnceValue(s.reopensMidSecond)
 	stages := []func(){s.firstLook, s.regularity, s.steps, s.amounts, s.terms, s.measureRenewal, s.shownVariants, s.retention}
 	// The walks take most of the time. Short of exploration, they only serve to find a recipe's mistakes, or the variants that bear on time.
 	if strategy := s.Candidate.Strategy; purpose == ForExploration || strategy.Foreign() || !strategy.BuiltIn && s.workload().Timed() {
@@ -181,6 +187,9 @@ func (s *surveyor) firstLook() {
 	// Each operation has an event at its call and one at its return, besides those of its commands.
 	s.Trips = max((run.Length+len(run.Ops)/2)/max(len(run.Ops), 1)-2, 1)
 	s.splitReads = s.readsInSteps(run)
+	if !s.Real() {
+		s.lives = lifetimes([]*execute.Run{run})
+	}
 	var expiring []string
 	for _, entry := range afterFirstOperation(run) {
 		if entry.Deadline != clock.NoExpiry && !entry.ByFields {

@@ -8,13 +8,12 @@ import (
 	"github.com/atombench/atombench/harness/internal/client"
 	"github.com/atombench/atombench/harness/internal/clock"
 	"github.com/atombench/atombench/harness/internal/explore/execute"
-	"github.com/atombench/atombench/harness/internal/explore/scenario"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/workloads"
 )
 
-// MostLimit is the highest limit of a strategy's own that can be explored.
+// MostLimit is the highest limit of a strategy's own that can be explored, unless it takes a cost.
 const MostLimit = 20_000
 
 // follows reports whether the difference between two scenarios makes any to what the strategy sends or
@@ -94,18 +93,27 @@ func (s *surveyor) withAmounts(actions []workloads.Action, value int64) (_ []wor
 // terms measures the limit and the period, where the strategy is not given them.
 func (s *surveyor) terms() {
 	w, declared := s.workload(), s.Candidate.Own
-	if declared.Limit > MostLimit {
-		s.err = fmt.Errorf("%s: a limit of its own can be %d at most, since every scenario must reach it", s.Candidate, MostLimit)
+	if declared.Limit > MostLimit && !s.Generator().TakesCost() {
+		s.err = s.tooHigh()
 		return
 	}
+	var given, own []history.Term
 	for _, term := range []history.Term{history.Limit, w.Period()} {
 		switch {
 		case !w.Has(term):
 		case declared.Get(term) > 0:
 			s.JudgedBy = append(s.JudgedBy, fmt.Sprintf("Its %s is %s, as it declares.", term, wordTerm(term, declared.Get(term))))
-		case !s.isGiven(term):
-			s.measure(term)
+		case s.isGiven(term):
+			given = append(given, term)
+		default:
+			own = append(own, term)
 		}
+	}
+	if len(given) == 1 && len(own) == 1 && w.Has(history.Window) && !s.Real() {
+		s.fixRate(given[0], own[0])
+	}
+	for _, term := range own {
+		s.measure(term)
 	}
 	if s.Real() && w.PeriodOf(s.Candidate.Own)+s.Params().Late > s.Horizon() && w.Timed() {
 		s.Beyond = fmt.Sprintf("a %s that is too long to wait for", w.Period())
@@ -135,112 +143,6 @@ func (s *surveyor) isGiven(term history.Term) bool {
 		return walkOf(terms, g.Natural(terms), g.Fill(terms, 2, tries), pause, g.Fill(terms, 2+tries, 1))
 	}
 	return s.follows(use(usual), use(other))
-}
-
-// measure leaves a term that it cannot find as it was asked, so that the walks show what is wrong.
-func (s *surveyor) measure(term history.Term) {
-	var value int64
-	if term == history.Limit {
-		value = s.measureLimit()
-	} else if period := s.measurePeriod(); period >= workloads.MinDuration {
-		value = int64(period)
-	}
-	if value > 0 {
-		s.change(func(p *client.Profile) { p.Own = p.Own.With(term, value) })
-		s.JudgedBy = append(s.JudgedBy, fmt.Sprintf("Its %s is %s, as measured: it is not given one.", term, wordTerm(term, value)))
-	}
-}
-
-func (s *surveyor) measureLimit() int64 {
-	g := s.Generator()
-	for _, tries := range []int64{16, 128, 1024, MostLimit + 1} {
-		ops := s.run(execute.Never, walkOf(g.Base(), g.Fill(g.Base(), 1, tries)))[0].Ops
-		if refused := slices.IndexFunc(ops, func(op history.Op) bool { return op.Outcome != history.OK }); refused >= 0 {
-			return int64(refused)
-		}
-	}
-	return 0
-}
-
-// measurePeriod finds how long after it is used up the strategy has its whole limit to give again.
-func (s *surveyor) measurePeriod() time.Duration {
-	g := s.Generator()
-	base := g.Base()
-	size := max(base.Limit, 1)
-	expiry := s.firstExpiry(walkOf(base, g.Fill(base, 1, 1)))
-	if s.Real() {
-		return expiry
-	}
-	before := g.Supply(base, 1)
-	// Time passes during many reads of TIME, and counts towards the wait.
-	filling := s.run(execute.Never, walkOf(base, before, g.Fill(base, 1, size)))[0].Passed
-	waitFor := func(d time.Duration) []workloads.Action { return []workloads.Action{{Wait: max(d-filling, 0)}} }
-	// A bucket says yes to one long before it has refilled, so all must be granted.
-	admits := func(d time.Duration) bool {
-		first := 1 + len(before)
-		ops := s.run(execute.Never, walkOf(base, before, g.Fill(base, first, size), waitFor(d), g.Fill(base, first+int(size), size)))[0].Ops
-		return len(ops) > 0 && !slices.ContainsFunc(ops[max(len(ops)-int(size), 0):], func(op history.Op) bool { return op.Outcome != history.OK })
-	}
-	// The first period may be cut short by the clock's next second, minute, hour or day.
-	guesses := []time.Duration{expiry}
-	for _, unit := range []time.Duration{time.Minute, time.Hour, time.Second, 24 * time.Hour} {
-		guesses = append(guesses, scenario.UntilRound(g.Start, unit))
-	}
-	opens := Threshold(s.Horizon()/2, admits, guesses...)
-	if opens == 0 || opens%time.Second == 0 {
-		return opens
-	}
-	// The second starts right on that.
-	if !admits(opens) {
-		opens += time.Millisecond
-	}
-	before = slices.Concat(before, g.Fill(base, 1, size), waitFor(opens))
-	return Threshold(s.Horizon()/2, admits, expiry)
-}
-
-// measureRenewal finds the lease that a renewal gives, where the strategy's own differs from that of a first acquire.
-// One that is far off is left to fail, since it is more likely in the wrong unit than meant.
-func (s *surveyor) measureRenewal() {
-	const furthest = 20
-	g := s.Generator()
-	base := g.Base()
-	renew, has := g.Renewal(base, 1)
-	if !has || s.Real() || s.Candidate.Own.Lease == 0 || s.Candidate.Strategy.Terms.Lease > 0 {
-		return
-	}
-	size := max(base.Limit, 1)
-	lease := s.Candidate.Own.Lease
-	// after is how long the hold lasts from a renewal that comes after a pause.
-	after := func(pause time.Duration) time.Duration {
-		return Threshold(furthest*lease, func(d time.Duration) bool {
-			held := []workloads.Action{g.Main(base, 1), {Wait: pause}, renew, {Wait: d}}
-			ops := s.run(execute.Never, walkOf(base, held, g.Fill(base, 2, size)))[0].Ops
-			return len(ops) > 0 && ops[len(ops)-1].Outcome == history.OK
-		}, lease)
-	}
-	// What depends on the time left is no lease: it adds to the old one, or does nothing.
-	renewal := after(0)
-	if renewal == lease || renewal < lease/furthest || after((lease/2).Truncate(time.Millisecond)) != renewal {
-		return
-	}
-	s.change(func(p *client.Profile) { p.Renewal = renewal })
-	s.JudgedBy = append(s.JudgedBy, fmt.Sprintf("A renewal gives a lease of %s, as measured.", workloads.Brief(renewal)))
-}
-
-// firstExpiry is the shortest life of the keys that a walk leaves, or 0 if none expires. It is a good first guess.
-func (s *surveyor) firstExpiry(walk workloads.Scenario) (shortest time.Duration) {
-	walk.Before = append(walk.Before, workloads.Action{Wait: time.Millisecond})
-	run := s.run(execute.AfterWaits, walk)[0]
-	for _, entry := range run.FinalState() {
-		life := time.UnixMilli(entry.Deadline).Sub(run.Start)
-		if s.Real() {
-			life = life.Truncate(100 * time.Millisecond)
-		}
-		if entry.Deadline != clock.NoExpiry && (shortest == 0 || life < shortest) {
-			shortest = life
-		}
-	}
-	return shortest
 }
 
 // retention finds how long state that should last is remembered.

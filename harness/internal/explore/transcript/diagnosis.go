@@ -209,7 +209,7 @@ func (s *Story) byHalfDone(culprit step) (step, string) {
 			continue
 		}
 		if _, rest := split(s.sent(other.call), sent[0].index); len(rest) > 0 {
-			return other, fmt.Sprintf("Client %d's %s %s, and its %s was not yet finished. Client %d's %s came before its %s, and took that half-done state for real: %s.",
+			return other, fmt.Sprintf("Client %d's %s %s, and its %s was not yet finished. Client %d's %s ran before client %[1]d's %[7]s, and took that half-done state for real: %[8]s.",
 				other.Client, s.name(other), s.did(other), s.operation(other), culprit.Client, s.operation(culprit), s.name(rest[0]), s.outcome(culprit))
 		}
 	}
@@ -351,7 +351,7 @@ func (s *Story) byState(culprit step) (step, string) {
 		lead := fmt.Sprintf("In client %d's %s, %s wrote (%s).", earlier.Client, s.operation(earlier), s.name(earlier), s.wordChanges(earlier))
 		if s.steps[s.returnOf(earlier)].Op.Outcome == history.Refused {
 			lead = fmt.Sprintf("Client %d's %s was refused, and yet %s wrote (%s).", earlier.Client, s.operation(earlier), s.name(earlier), s.wordChanges(earlier))
-			if !s.candidate.Workload.Timed() {
+			if !s.candidate.Workload.Timed() || culprit.Op.Outcome == history.Refused {
 				decisive = earlier
 			}
 		}

@@ -84,7 +84,7 @@ func (s *Story) tokenNames() (pairs []string) {
 // Transcript lists the events. It marks the step at that index, if there is one.
 func (s *Story) Transcript(harmful int) *results.Transcript {
 	var ids []int
-	steps := s.folded(harmful)
+	steps := s.withoutMiddle(s.folded(harmful), harmful)
 	rejected := -1
 	if harmful >= 0 {
 		rejected = s.culprit().call
@@ -144,44 +144,6 @@ func (s *Story) describe(at step) string {
 	return s.names.Replace(s.candidate.Workload.DescribeWith(&at.Op, at.Text))
 }
 
-// omitted is the hazard of the step that stands for operations left out of a transcript. By is their number.
-const omitted history.Hazard = "omitted"
-
-// folded leaves out the middle of each long row of like operations that nothing interrupts.
-func (s *Story) folded(harmful int) (steps []step) {
-	const shortestRow = 5
-	// whole is the length of the operation that starts at an index, if nothing else happens during it.
-	whole := func(start int) int {
-		for i := start; i < len(s.steps) && s.steps[i].call == start && s.steps[i].Kind != results.Struck && i != harmful; i++ {
-			if s.steps[i].Kind == results.Returned {
-				return i + 1 - start
-			}
-		}
-		return 0
-	}
-	for i := 0; i < len(s.steps); {
-		var starts []int
-		end := i
-		for size := whole(end); size > 0; size = whole(end) {
-			first, op := s.steps[i+whole(i)-1].Op, s.steps[end+size-1].Op
-			if op.Kind != first.Kind || op.Arg != first.Arg || op.Outcome != first.Outcome {
-				break
-			}
-			starts = append(starts, end)
-			end = end + size
-		}
-		if len(starts) >= shortestRow {
-			gap := step{Event: execute.Event{Kind: results.Struck, Hazard: omitted, By: time.Duration(len(starts) - 2)}, index: -2}
-			steps = slices.Concat(steps, s.steps[i:starts[1]], []step{gap}, s.steps[starts[len(starts)-1]:end])
-			i = end
-			continue
-		}
-		steps = append(steps, s.steps[i])
-		i++
-	}
-	return steps
-}
-
 var hazardWords = map[history.Hazard]string{
 	history.Crash:       "crashes",
 	history.LostReply:   "the reply is lost; it redials and repeats the operation",
@@ -207,6 +169,8 @@ func (s *Story) wordHazard(at step) string {
 		return strings.Replace(at.Hazard.Meaning(), "one node", fmt.Sprint("node ", at.Node), 1)
 	case omitted:
 		return fmt.Sprintf("%d more like it", int(at.By))
+	case skipped:
+		return fmt.Sprintf("%d more steps, one at a time", int(at.By))
 	case history.ClockSkew:
 		return "its clock is " + wordSkew(at.By)
 	case history.Expiry:

@@ -1,0 +1,47 @@
+package scenario
+
+import (
+	"slices"
+	"time"
+
+	"github.com/atombench/atombench/workloads"
+)
+
+// lapses go on with a hold after its lease, while another is live and after that. They need few probes, so
+// they show what the strategy then says even where a high limit of its own leaves room for few other walks.
+func (g *Generator) lapses(timed bool) (walks []workloads.Scenario) {
+	for _, period := range g.periods() {
+		s := g.Base()
+		s.Period = period
+		for _, spec := range g.ops() {
+			if !timed || spec.Hold <= workloads.BeginsHold {
+				continue
+			}
+			late := g.call(spec, 1, period)
+			for _, pause := range []time.Duration{part(period), period + g.Late} {
+				walks = append(walks, then(s, g.Main(s, 1), wait(part(period)), g.Main(s, 2), wait(pause), late))
+			}
+			// Others keep the key alive meanwhile, and one of them takes the place that has lapsed.
+			others := slices.Concat([]action{g.Main(s, 1), wait(part(period))}, g.Fill(s, filler, s.Limit-1))
+			for _, past := range []time.Duration{g.Early, g.Late} {
+				walks = append(walks, then(s, slices.Concat(others, []action{wait(period - part(period) + past), g.Main(s, 2), late, g.Main(s, 3)})...))
+			}
+		}
+	}
+	return walks
+}
+
+// MixedLeases have one holder ask for a longer lease than the rest, before them and after. In all other scenarios, everyone asks for the same.
+func (g *Generator) MixedLeases() (walks []workloads.Scenario) {
+	const longer = 4
+	s := g.Base()
+	if g.main().Arg != workloads.Lease || g.Own.Lease > 0 || g.OnePeriod {
+		return nil
+	}
+	supplies, long, usual := slices.Repeat(g.Supply(s, filler), 2), g.call(g.main(), 1, longer*s.Period), g.Main(s, 2)
+	for _, both := range [][]action{{long, usual}, {usual, long}} {
+		walk := then(s, slices.Concat(supplies, both, []action{wait(s.Period + g.Late)})...)
+		walks = append(walks, g.Restrict(then(walk, g.Probe(walk)...)))
+	}
+	return walks
+}

@@ -1,0 +1,109 @@
+package scenario
+
+import (
+	"slices"
+	"time"
+
+	"github.com/atombench/atombench/workloads"
+)
+
+// longWalks reach the states that take many operations, or much time, to get to.
+func (g *Generator) longWalks(timed bool) []workloads.Scenario {
+	if !timed || !g.Workload.Timed() {
+		return g.bursts(timed)
+	}
+	return slices.Concat(g.bursts(timed), g.polls(), g.busySpells(), g.backlogs())
+}
+
+// many grows with the depth, to beyond a thousand.
+func (g *Generator) many() int { return many * min(g.Depth, 4) }
+
+// bursts are a few long runs of one operation.
+func (g *Generator) bursts(timed bool) (walks []workloads.Scenario) {
+	s := g.Base()
+	if g.limited() && g.Own.Limit == 0 {
+		s.Limit = int64(g.many())
+		if g.Workload.Holds() {
+			s.Limit = manyHolders
+		}
+	}
+	burst := g.Main(s, 1)
+	burst.Times = many + 2
+	for _, setUp := range g.Natural(s) {
+		if setUp.Op == g.main().Name {
+			break
+		}
+		setUp.Arg = min(setUp.Arg, many)
+		if g.spec(setUp.Op).Supplies {
+			setUp.Times = g.many()
+			burst.Times = g.many() + 2
+		}
+		s = then(s, setUp)
+	}
+	if g.limited() {
+		half := g.Fill(s, filler, s.Limit/2)
+		if g.Workload.Holds() {
+			walks = append(walks, then(s, g.Probe(s)...))
+		} else {
+			// Refusals may be counted too, in a number that wraps round.
+			walks = append(walks, then(s, slices.Concat(g.Probe(s), []action{burst})...))
+		}
+		if timed {
+			rest := g.Fill(s, filler+int(s.Limit), s.Limit)
+			walks = append(walks, then(s, slices.Concat(half, []action{wait(part(s.Period))}, rest, []action{wait(part(s.Period))}, g.Probe(s))...))
+		}
+		return walks
+	}
+	s = then(s, burst)
+	if end := g.ender(); end != nil {
+		// All but one of as many holds, if it could begin them.
+		burst.Op, burst.Arg, burst.Times = end.Name, 0, burst.Times-1
+		s = then(s, slices.Concat([]action{burst}, g.Probe(s), []action{g.call(end, 1, s.Period)})...)
+	}
+	return []workloads.Scenario{then(s, g.Probe(s)...)}
+}
+
+// polls have a refused caller ask again and again, in steps too small for rounding to get right, until there must be room.
+func (g *Generator) polls() []workloads.Scenario {
+	const steps = 250
+	if !g.limited() || g.Workload.Holds() || g.OnePeriod {
+		return nil
+	}
+	s := g.Base()
+	step := max(s.Period/time.Duration(s.Limit)/steps, time.Millisecond).Truncate(time.Millisecond)
+	return []workloads.Scenario{then(s, slices.Concat(g.Fill(s, 1, s.Limit), slices.Repeat([]action{wait(step), g.Main(s, 1)}, many))...)}
+}
+
+// busySpells keep a key in use until its first expiry is due, and have it full just then. An expiry that is never put off takes live state with it.
+func (g *Generator) busySpells() (walks []workloads.Scenario) {
+	const mostRounds = 2500
+	s := g.Base()
+	step := part(s.Period)
+	for _, life := range g.Lives {
+		rounds := int((life - g.Early) / step)
+		if life <= s.Period+g.Late || rounds > mostRounds {
+			continue
+		}
+		busy := s
+		for round := range rounds + 1 {
+			pause := min(step, life-g.Early-time.Duration(round)*step)
+			busy.Before = append(busy.Before, slices.Concat(g.Supply(s, 1), []action{g.Main(s, 1+round%3), wait(pause)})...)
+		}
+		walks = append(walks, then(busy, slices.Concat(g.Fill(s, filler, max(s.Limit, 1)), []action{wait(2 * g.Early)}, g.Probe(s))...))
+	}
+	return walks
+}
+
+// backlogs let many holds on supplied things lapse at once, and one lapse many times. All must come back.
+func (g *Generator) backlogs() []workloads.Scenario {
+	const lapses = 12
+	if !g.Consumes() || g.OnePeriod {
+		return nil
+	}
+	s := g.Base()
+	lapse := []action{wait(s.Period + g.Late)}
+	return []workloads.Scenario{
+		then(s, slices.Concat(slices.Repeat(g.Supply(s, 1), manyHolders), g.Fill(s, filler, manyHolders), lapse, g.Fill(s, filler, manyHolders))...),
+		then(s, slices.Concat(g.Supply(s, 1), slices.Repeat(slices.Concat(g.Fill(s, filler, 1), lapse), lapses), g.Probe(s))...),
+	}
+}
