@@ -1,10 +1,9 @@
 package scenario
 
 import (
+	"cmp"
 	"slices"
 	"time"
-
-	"github.com/samber/lo"
 
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/workloads"
@@ -31,7 +30,7 @@ func (g *Generator) Probe(s workloads.Scenario) (actions []action) {
 		supplies := slices.DeleteFunc(s.Actions(), func(a action) bool { return a.Op != supplier.Name })
 		tries = int64(min(len(supplies)+2, most))
 	}
-	taken := g.Fill(s, prober, tries)
+	taken := g.Fill(s, prober, min(tries, cmp.Or(g.mostTries, tries)))
 	actions = append(actions, taken...)
 	if end := g.ender(); end != nil {
 		for _, begin := range taken {
@@ -82,22 +81,20 @@ func (g *Generator) Closed(s workloads.Scenario, hazard history.Hazard) workload
 	if g.Learned != nil {
 		return g.closedByLooks(s, g.WaitsAfter(hazard))
 	}
-	probe := g.Probe(s)
-	after := func(d ...action) []action { return slices.Concat(d, probe) }
+	first, later := g.probers(s)
+	probe := first.Probe(s)
+	after := func(d time.Duration) []action { return slices.Concat([]action{wait(d)}, later.Probe(s)) }
 	switch {
 	case !g.WaitsAfter(hazard):
-		s.After = slices.Concat(s.After, probe, g.unwind(s))
+		s.After = slices.Concat(s.After, probe, later.unwind(s))
 	case !g.Workload.Timed():
-		s.After = slices.Concat(s.After, probe, after(wait(s.Period+g.Late)))
+		s.After = slices.Concat(s.After, probe, after(s.Period+g.Late))
 	case hazard == history.Expiry:
-		s.After = slices.Concat(s.After, probe, after(wait(s.Period-g.Early)), after(wait(g.Early+g.Late)), g.unwind(s))
+		s.After = slices.Concat(s.After, probe, after(s.Period-g.Early), after(g.Early+g.Late), later.unwind(s))
 	default:
 		// A crashed operation excuses one period of refusals, so these span more than one.
-		s.After = slices.Concat(s.After, probe, g.unwind(s), after(wait(part(s.Period))), after(wait(part(s.Period))), after(wait(g.Late+s.Period)))
+		s.After = slices.Concat(s.After, probe, later.unwind(s), after(part(s.Period)), after(part(s.Period)), after(g.Late+s.Period))
 	}
-	// The walks have shown that a whole limit comes back after a wait.
-	now := lo.TakeWhile(s.After, func(a action) bool { return a.Op != "" })
-	s.After = slices.Concat(g.abridge(slices.Concat(s.Before, s.Race), now, 1), g.abridge(nil, s.After[len(now):], 0))
 	return g.Restrict(s)
 }
 

@@ -39,6 +39,8 @@ type Generator struct {
 	Learned *Learned
 
 	specs []*workloads.OpSpec
+	// mostTries, if set, cuts a probe short.
+	mostTries int64
 }
 
 type action = workloads.Action

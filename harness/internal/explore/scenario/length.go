@@ -18,22 +18,44 @@ func Work(s workloads.Scenario) int {
 	return min(size, int(math.Sqrt(float64(usual*size))))
 }
 
-// abridge shortens the runs that use up a high limit of the strategy's own. Each stops just past
-// the limit, counting what was done before. Only the first few runs, up to full, go even that far.
-func (g *Generator) abridge(before, actions []action, full int) []action {
-	const few = 3
+// few is how far a probe goes past a high limit, and how long one is that does not try to reach it.
+const few = 3
+
+// probers are the generators for the first probe after a race, and for the later ones. With a high limit of the
+// strategy's own, the first stops just past it and the others are short. The walks show that a whole limit comes back.
+func (g *Generator) probers(s workloads.Scenario) (first, later *Generator) {
+	if g.Own.Limit <= high || g.TakesCost() {
+		return g, g
+	}
+	used := 0
+	for _, a := range s.Before {
+		switch a.Op {
+		case "":
+			used = 0
+		case g.main().Name:
+			used += max(a.Times, 1)
+		}
+	}
+	first, later = new(*g), new(*g)
+	first.mostTries, later.mostTries = max(g.Own.Limit-int64(used), 0)+few, few
+	return first, later
+}
+
+// abridge shortens a walk's runs that use up a high limit of the strategy's own. Each stops just past
+// the limit, counting what was done before. Only the first few runs go even that far.
+func (g *Generator) abridge(actions []action) []action {
 	if g.Own.Limit <= high {
 		return actions
 	}
-	all := slices.Concat(before, actions)
-	left := int(g.Own.Limit)
-	for i := range all {
-		a := &all[i]
+	actions = slices.Clone(actions)
+	left, full := int(g.Own.Limit), few
+	for i := range actions {
+		a := &actions[i]
 		if a.Op == "" {
 			left = int(g.Own.Limit)
 			continue
 		}
-		if i >= len(before) && a.Times > few {
+		if a.Times > few {
 			a.Times = min(a.Times, max(left, 0)+few)
 			if a.Times > high && full == 0 {
 				a.Times = few
@@ -43,5 +65,5 @@ func (g *Generator) abridge(before, actions []action, full int) []action {
 		}
 		left -= max(a.Times, 1)
 	}
-	return all[len(before):]
+	return actions
 }

@@ -31,7 +31,7 @@ func (g *Generator) Walks(timed bool) []workloads.Scenario {
 			if !more {
 				return
 			}
-			walk.Before = g.abridge(nil, walk.Before, 3)
+			walk.Before = g.abridge(walk.Before)
 			walk = g.Restrict(walk)
 			spent += Work(walk) + 1
 			if walk.Size() > 0 {
