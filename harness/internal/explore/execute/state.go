@@ -115,7 +115,7 @@ func pending(conn redis.Conn, stream string) (text string) {
 			Pending int `redis:"pending"`
 		}
 		if fields, _ := group.([]any); redis.ScanStruct(fields, &facts) == nil && facts.Pending > 0 {
-			text += fmt.Sprintf(", %d pending", facts.Pending)
+			text += fmt.Sprintf(" (%d pending)", facts.Pending)
 		}
 	}
 	return text

@@ -102,8 +102,13 @@ func (g *Generator) backlogs() []workloads.Scenario {
 	}
 	s := g.Base()
 	lapse := []action{wait(s.Period + g.Late)}
+	// Each is finished before the next is taken, since a search for lapsed holds may rightly look only at the first few.
+	finish := g.Fill(s, prober, 1)
+	if end := g.ender(); end != nil {
+		finish = append(finish, g.call(end, prober, s.Period))
+	}
 	return []workloads.Scenario{
-		then(s, slices.Concat(slices.Repeat(g.Supply(s, 1), manyHolders), g.Fill(s, filler, manyHolders), lapse, g.Fill(s, filler, manyHolders))...),
+		then(s, slices.Concat(slices.Repeat(g.Supply(s, 1), manyHolders), g.Fill(s, filler, manyHolders), lapse, slices.Repeat(finish, manyHolders))...),
 		then(s, slices.Concat(g.Supply(s, 1), slices.Repeat(slices.Concat(g.Fill(s, filler, 1), lapse), lapses), g.Probe(s))...),
 	}
 }

@@ -139,10 +139,11 @@ func (s *surveyor) measurePeriod() time.Duration {
 		guesses = append(guesses, scenario.UntilRound(g.Start, unit))
 	}
 	opens := Threshold(s.Horizon()/2, admits, guesses...)
-	if opens == 0 || opens%time.Second == 0 {
+	// The clock starts in mid-second, so an expiry after whole seconds does not follow it, and the next period starts afresh too.
+	if opens == 0 || opens == expiry && opens%time.Second == 0 {
 		return opens
 	}
-	// The second starts right on that.
+	// The second starts right at the end of the first.
 	if !admits(opens) {
 		opens += time.Millisecond
 	}
