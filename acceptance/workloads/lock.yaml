@@ -47,6 +47,6 @@ sound_edits:
   - "'PX', ARGV[2] → 'EX', math.ceil(ARGV[2] / 1000)"
   - "'DEL' → 'UNLINK'"
   - "return 1 → redis.call('INCR', KEYS[1] .. ':fence'); return 1"
-  - "# options: → options: {renew: add}\nrenew: ARGV[2]) → ARGV[2] + redis.call('PTTL', KEYS[1]))"
-  - "# options: → options: {reacquire: ok}\nif redis.call('SET' → if redis.call('GET', KEYS[1]) == ARGV[1] or redis.call('SET'"
+  - "# terms: {lease: 30s} → options: {renew: add}\nrenew: ARGV[2]) → ARGV[2] + redis.call('PTTL', KEYS[1]))"
+  - "# terms: {lease: 30s} → options: {reacquire: ok}\nif redis.call('SET' → if redis.call('GET', KEYS[1]) == ARGV[1] or redis.call('SET'"
   - "[$key] → [$key:l]\n[$key] → [$key:l]\n[$key] → [$key:l]"

@@ -175,7 +175,7 @@ func (h *hunt) countWalks() {
 		if run.Schedule.Scenario.Waits() == (h.hazard == history.Expiry) {
 			h.walks++
 			h.count(run)
-			h.consider(&failure{Run: run})
+			h.consider(&failure{Run: run, optional: h.generator.TurnsOnOptional(run.Schedule.Scenario)})
 		}
 	}
 }
@@ -306,7 +306,7 @@ func (h *hunt) visit(ctx context.Context, s *search.Search, nodes []search.Node)
 		if run.Result.Verdict != checker.Pass {
 			failures = append(failures, &failure{
 				Run: run, level: s.Level(), race: nodes[i].Scenario,
-				written: nodes[i].Scenario < h.written, optional: h.generator.RacesOptional(run.Schedule.Scenario),
+				written: nodes[i].Scenario < h.written, optional: h.generator.TurnsOnOptional(run.Schedule.Scenario),
 			})
 		} else if h.hazard == history.Contention || h.hazard == history.Expiry && (visit.Stalls > 0 || h.races[visit.Scenario].Waits()) {
 			h.passed = append(h.passed, visit)

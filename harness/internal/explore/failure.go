@@ -19,7 +19,7 @@ type failure struct {
 	// level is its number of departures, and written marks one whose scenario was written by hand.
 	level   int
 	written bool
-	// optional is set if it races an operation that a strategy need not have.
+	// optional is set if it turns on an operation that a strategy need not have.
 	optional bool
 	// race is the number of its scenario. The plainer ones come first.
 	race int

@@ -87,8 +87,7 @@ func (g *Generator) periods() []time.Duration {
 	case g.WholeSeconds:
 		return []time.Duration{usual, 7 * time.Second, 24 * time.Hour, 150 * time.Second}
 	}
-	// The last is over before the clock's next second.
-	return []time.Duration{usual, 1900 * time.Millisecond, 24 * time.Hour, 7200 * time.Millisecond, 90 * time.Millisecond}
+	return []time.Duration{usual, 1900 * time.Millisecond, 24 * time.Hour, 7200 * time.Millisecond}
 }
 
 func (g *Generator) limits() []int64 {

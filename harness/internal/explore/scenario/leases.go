@@ -31,6 +31,21 @@ func (g *Generator) lapses(timed bool) (walks []workloads.Scenario) {
 	return walks
 }
 
+// ShortPeriods have a lease or window that is over before the clock's next second. In all other scenarios it lasts more than a second.
+func (g *Generator) ShortPeriods() (walks []workloads.Scenario) {
+	const period = 90 * time.Millisecond
+	if len(g.periods()) == 1 || g.WholeSeconds {
+		return nil
+	}
+	short := *g
+	short.OnePeriod, short.Lease, short.Window = true, period, period
+	s := short.Base()
+	for _, walk := range append(short.lapses(true), short.ladder(then(s, slices.Concat(g.Supply(s, 1), g.Fill(s, 1, max(s.Limit, 1)))...))) {
+		walks = append(walks, g.Restrict(walk))
+	}
+	return walks
+}
+
 // MixedLeases have one holder ask for a longer lease than the rest, before them and after. In all other scenarios, everyone asks for the same.
 func (g *Generator) MixedLeases() (walks []workloads.Scenario) {
 	const longer = 4

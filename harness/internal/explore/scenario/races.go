@@ -205,7 +205,13 @@ func (g *Generator) Failover() workloads.Scenario {
 	return g.Restrict(s)
 }
 
-// RacesOptional reports whether a scenario races an operation that a strategy need not have.
-func (g *Generator) RacesOptional(s workloads.Scenario) bool {
-	return slices.ContainsFunc(s.Race, func(a action) bool { return g.spec(a.Op).Optional })
+// TurnsOnOptional reports whether a scenario races an operation that a strategy need not have or, if it is a walk, writes by one.
+func (g *Generator) TurnsOnOptional(s workloads.Scenario) bool {
+	if len(s.Race) > 0 {
+		return slices.ContainsFunc(s.Race, func(a action) bool { return g.spec(a.Op).Optional })
+	}
+	return slices.ContainsFunc(s.Before, func(a action) bool {
+		spec := g.spec(a.Op)
+		return spec != nil && spec.Optional && !spec.Reads
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/harness/internal/explore/execute"
@@ -15,7 +16,9 @@ import (
 // caveats looks for true limits that break no promise.
 func (s *surveyor) caveats() {
 	s.numberRange()
-	s.mixedLeases()
+	// Much code is only meant for whole seconds, and many libraries take the lease for a setting that all their callers share.
+	s.rightOnlyIf(fmt.Sprintf("its %s is a second or more. With a shorter one", s.workload().Period()), s.Generator().ShortPeriods())
+	s.rightOnlyIf("all callers ask for the same lease. With a longer and a shorter one", s.Generator().MixedLeases())
 	s.leaks()
 	s.uncheckedResults()
 }
@@ -56,14 +59,14 @@ func (s *surveyor) numberRange() {
 	}
 }
 
-// mixedLeases is no violation, since many libraries take the lease for a setting that all their callers share.
-func (s *surveyor) mixedLeases() {
+// rightOnlyIf adds a caveat if code that is otherwise sound fails the walks.
+func (s *surveyor) rightOnlyIf(condition string, walks []workloads.Scenario) {
 	if s.misfit {
 		return
 	}
-	for _, run := range s.run(execute.Never, s.Generator().MixedLeases()...) {
-		if result := s.Judge().Verdict(s.ctx, run); result.Verdict == checker.Violation {
-			s.caveat(results.CaveatRange, "It is right only while all callers ask for the same lease. With a longer and a shorter one, %s.", result.Explanation)
+	for _, run := range s.run(execute.Never, walks...) {
+		if result := s.Judge().Verdict(s.ctx, run); result.Verdict != checker.Pass {
+			s.caveat(results.CaveatRange, "It is right only if %s: %s.", condition, strings.TrimSuffix(run.Mark(result.Explanation), "."))
 			return
 		}
 	}

@@ -1,4 +1,4 @@
-# exit 1, under expiry, harm two holders: with a short lease, two holders in one second have the same token
+# exit 0, caveat range, says `a second or more`: only with a shorter lease can two holders have the same token
 workload: lock
 ops:
   acquire:
