@@ -70,7 +70,7 @@ type Server struct {
 type Load struct {
 	Clients, Keys []int
 	RTTs          []time.Duration
-	// Rates are visits a second, open loop. 0 is as fast as the clients go.
+	// Rates are turns a second, open loop. 0 is as fast as the clients go.
 	Rates []int
 	// Connections is how many the clients share. 0 gives each its own.
 	Connections int

@@ -17,7 +17,7 @@ type Setting struct {
 	Connections int           `json:"connections"`
 	Keys        int           `json:"keys"`
 	RTT         time.Duration `json:"rtt_ns"`
-	// Rate is visits a second, open loop: a lock's visit is several operations. 0 is as fast as the clients go.
+	// Rate is turns a second, open loop: a lock's turn is several operations. 0 is as fast as the clients go.
 	Rate         int           `json:"rate"`
 	Distribution string        `json:"distribution"`
 	Reads        float64       `json:"reads"`
@@ -125,7 +125,7 @@ type Counts struct {
 	Bytes int64 `json:"bytes"`
 	// Injected counts the times that the hazard struck.
 	Injected int64 `json:"injected,omitempty"`
-	// Missed counts visits of a fixed rate that were never started, because the clients fell too far behind.
+	// Missed counts turns of a fixed rate that were never started, because the clients fell too far behind.
 	Missed int64 `json:"missed,omitempty"`
 	// Outlived counts the holds that outlived their lease, and Overlapped those of them that overlapped another hold.
 	Outlived   int64 `json:"outlived,omitempty"`
@@ -198,7 +198,7 @@ type Slice struct {
 type Speed struct {
 	OpsPerSec float64 `json:"ops_per_sec"`
 	Goodput   float64 `json:"goodput"`
-	// VisitsPerSec is set at a fixed rate, which counts visits. A lock's visit is several operations.
+	// VisitsPerSec is set at a fixed rate, which counts turns. A lock's turn is several operations.
 	VisitsPerSec float64       `json:"visits_per_sec,omitempty"`
 	P50          time.Duration `json:"p50_ns"`
 	P99          time.Duration `json:"p99_ns"`

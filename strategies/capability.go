@@ -43,5 +43,8 @@ func (s *Strategy) Requirements() (all []string) {
 	if s.NeedsReplica {
 		all = append(all, "a replica")
 	}
+	if s.NeedsNodes {
+		all = append(all, "three or more nodes")
+	}
 	return all
 }

@@ -28,7 +28,7 @@ With a name, show the commands that are sent and the Lua that is run.`,
 		ValidArgsFunction: func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
 			for _, w := range workloads.Names() {
 				names = append(names, w)
-				for _, s := range strategies.For(w) {
+				for _, s := range builtIn(w) {
 					names = append(names, w+"/"+s.Name)
 				}
 			}
@@ -43,11 +43,20 @@ With a name, show the commands that are sent and the Lua that is run.`,
 	}
 }
 
+// builtIn also has the strategy that a run includes only with several nodes.
+func builtIn(workload string) []strategies.Strategy {
+	all := strategies.For(workload)
+	if redlock := strategies.Redlock(); redlock.Workload == workload {
+		all = append(all, redlock)
+	}
+	return all
+}
+
 func listCatalogue(out io.Writer) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, w := range workloads.All() {
 		fmt.Fprintf(table, "%s\n  %s\n\n", w.Name, w.Summary)
-		for _, s := range strategies.For(w.Name) {
+		for _, s := range builtIn(w.Name) {
 			fmt.Fprintf(table, "  %s\t%s\n  \tclaims %s\n", s.Name, s.Summary, claimsInWords(s.Claims))
 			for _, need := range s.Requirements() {
 				fmt.Fprintf(table, "  \tneeds %s\n", need)
@@ -59,6 +68,10 @@ func listCatalogue(out io.Writer) error {
 	fmt.Fprintf(table, "%s\n  %s; bench init custom writes a recipe\n\n", custom.Name, custom.Summary)
 	fmt.Fprintln(table, "hazards")
 	for _, hazard := range history.Hazards() {
+		fmt.Fprintf(table, "  %s\t%s\n", hazard, hazard.Meaning())
+	}
+	fmt.Fprintln(table, "\nhazards with --nodes")
+	for _, hazard := range history.NodeHazards() {
 		fmt.Fprintf(table, "  %s\t%s\n", hazard, hazard.Meaning())
 	}
 	fmt.Fprintln(table, "\nA claim is what a strategy should survive; bench explore puts it to the test.")
@@ -88,7 +101,7 @@ func listCode(out io.Writer, name string) error {
 	}
 	var known []string
 	shown := map[string]bool{}
-	for _, s := range strategies.For(w.Name) {
+	for _, s := range builtIn(w.Name) {
 		known = append(known, s.Name)
 		if strategyName == "" || strings.EqualFold(s.Name, strategyName) {
 			printCode(out, w, s, shown)

@@ -151,7 +151,7 @@ func (p Part) within(other Part) error {
 			if difference := other.SettingDifference(cell); difference != "" && (other.Stopped == "" || p.Stopped != "") {
 				return fmt.Errorf("%s ran with %s", cell.Name(), difference)
 			} else if other.Stopped == "" {
-				return fmt.Errorf("%s has no cell for %s under %s", other.Name, cell.Name(), cell.Hazard)
+				return fmt.Errorf("%s has no measurement of %s under %s", other.Name, cell.Name(), cell.Hazard)
 			}
 		case cell.SizeDifference(match) != "":
 			return fmt.Errorf("%s ran with %s", cell.Name(), cell.SizeDifference(match))

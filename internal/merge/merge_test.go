@@ -109,17 +109,17 @@ func TestMergeSaysWhenShardsDidNotOverlap(t *testing.T) {
 
 func TestMergeRefuses(t *testing.T) {
 	for want, change := range map[string]func([]merge.Part){
-		"shard 3/4 is missing":             func(p []merge.Part) { p[0].Shard.Count, p[1].Shard.Count, p[2].Shard.Count = 4, 4, 4 },
-		"shard 0/3 is repeated: s0 and s2": func(p []merge.Part) { p[2].Shard.Index = 0 },
-		"s1 is not a shard":                func(p []merge.Part) { p[1].Shard = nil },
-		"s1 is one of 5":                   func(p []merge.Part) { p[1].Shard.Count = 5 },
-		"different servers":                func(p []merge.Part) { p[1].Server.Name = "Valkey" },
-		"made by atombench":                func(p []merge.Part) { p[1].Version = "2" },
-		"--keys 1 against --keys 9":        func(p []merge.Part) { p[1].Cells[0].Keys = 9 },
-		"s0 has no cell for counter/lua":   func(p []merge.Part) { p[0].Cells = nil },
-		"8 repeats in one and 3":           func(p []merge.Part) { p[2].Cells[0].Repeats = p[2].Cells[0].Repeats[:3] },
-		"250 against --duration 1s":        func(p []merge.Part) { p[2].Cells[0].Requests, p[2].Cells[0].Duration = 0, time.Second },
-		"counter/lua differ":               func(p []merge.Part) { p[2].Strategies[0].Code[0].Text = "return 2" },
+		"shard 3/4 is missing":                 func(p []merge.Part) { p[0].Shard.Count, p[1].Shard.Count, p[2].Shard.Count = 4, 4, 4 },
+		"shard 0/3 is repeated: s0 and s2":     func(p []merge.Part) { p[2].Shard.Index = 0 },
+		"s1 is not a shard":                    func(p []merge.Part) { p[1].Shard = nil },
+		"s1 is one of 5":                       func(p []merge.Part) { p[1].Shard.Count = 5 },
+		"different servers":                    func(p []merge.Part) { p[1].Server.Name = "Valkey" },
+		"made by atombench":                    func(p []merge.Part) { p[1].Version = "2" },
+		"--keys 1 against --keys 9":            func(p []merge.Part) { p[1].Cells[0].Keys = 9 },
+		"s0 has no measurement of counter/lua": func(p []merge.Part) { p[0].Cells = nil },
+		"8 repeats in one and 3":               func(p []merge.Part) { p[2].Cells[0].Repeats = p[2].Cells[0].Repeats[:3] },
+		"250 against --duration 1s":            func(p []merge.Part) { p[2].Cells[0].Requests, p[2].Cells[0].Duration = 0, time.Second },
+		"counter/lua differ":                   func(p []merge.Part) { p[2].Strategies[0].Code[0].Text = "return 2" },
 	} {
 		parts := shards()
 		change(parts)

@@ -93,7 +93,7 @@ func Runs(before, after *results.Run, maxSlowdown float64) (*Report, error) {
 	after, bareAfter := withTrafficOf(after, before)
 	c := newComparison(before, after, maxSlowdown)
 	if bare := bareBefore + bareAfter; bare > 0 {
-		c.note("One run records no distribution or other traffic for %s, so it was taken to be the other's.", words.Plural(bare, "cell"))
+		c.note("One run records no distribution or other traffic for %s, so it was taken to be the other's.", words.Plural(bare, "measurement"))
 	}
 	return c.judgeAll()
 }
@@ -150,7 +150,7 @@ func compatible(before, after *results.Run) error {
 		}
 	}
 	if difference != "" {
-		return fmt.Errorf("no cell has the same settings in both (%s)", difference)
+		return fmt.Errorf("no measurement has the same settings in both (%s)", difference)
 	}
 	return nil
 }

@@ -83,13 +83,13 @@ func (c *comparison) judgeSpeeds(pairs []pair) {
 	c.MachineSpeed = stats.Median(machine)
 	if len(resized) > 0 {
 		c.undecided("The speed of %s cannot be compared, because the repeats differ in size: %s ran with %s.",
-			words.Plural(len(resized), "cell"), resized[0].before.Name(), resized[0].before.SizeDifference(resized[0].after))
+			words.Plural(len(resized), "measurement"), resized[0].before.Name(), resized[0].before.SizeDifference(resized[0].after))
 	}
 	if unjudged > 0 {
 		c.RepeatsNeeded = stats.RepeatsNeeded(2 * c.Alpha)
-		c.undecided("Too few repeats to judge the speed of %s: %d comparisons need --repeat %d or more in both runs.", words.Plural(unjudged, "cell"), tests, c.RepeatsNeeded)
+		c.undecided("Too few repeats to judge the speed of %s: %d comparisons need --repeat %d or more in both runs.", words.Plural(unjudged, "measurement"), tests, c.RepeatsNeeded)
 	} else if uncalibrated > 0 {
-		c.note("Without a calibration load, the speed of %s was compared as measured.", words.Plural(uncalibrated, "cell"))
+		c.note("Without a calibration load, the speed of %s was compared as measured.", words.Plural(uncalibrated, "measurement"))
 	}
 }
 

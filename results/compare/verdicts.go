@@ -61,7 +61,7 @@ func (c *comparison) judgeVerdicts() (passed []pair) {
 		delete(explorations, before.Subject)
 	}
 	if len(cells)+len(explorations) > 0 {
-		c.note("New, with nothing to compare to: %s and %s.", words.Plural(len(cells), "cell"), words.Plural(len(explorations), "exploration"))
+		c.note("New, with nothing to compare to: %s and %s.", words.Plural(len(cells), "measurement"), words.Plural(len(explorations), "exploration"))
 	}
 	if standing := c.after.Standing(); len(standing.Broken) > 0 && len(c.Regressions) == 0 {
 		c.note("The new run has broken claims that are no regression: %s", standing.Broken[0])

@@ -75,7 +75,7 @@ func cellFields(c *results.Cell, safety *analysis.Safety) []field {
 	}
 	fields = append(fields, plain("harm", c.Harm), plain("damage", prose.Damage(c.Damage)),
 		plain("explanation", c.Explanation), plain("charged_to", c.ChargedTo), plain("safety", label))
-	for _, hazard := range history.Hazards() {
+	for _, hazard := range history.AllHazards() {
 		fields = append(fields, plain("under_"+strings.ReplaceAll(string(hazard), "-", "_"), safety.Under(hazard).Verdict))
 	}
 	fields = append(fields, known(c.Waited(), whole("outlived", c.Outlived), whole("overlapped", c.Overlapped))...)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 	"unicode"
 
 	"github.com/atombench/atombench/internal/server"
@@ -24,7 +25,9 @@ type Site struct {
 	FilePrefix string
 	// OtherKeys is how many keys the server had before the run.
 	OtherKeys int
-	evictions int64
+	// ClockAhead is how far the server's clock is ahead of this machine's.
+	ClockAhead time.Duration
+	evictions  int64
 	// canary is a key that only someone else's flush or a restart removes, or empty.
 	canary  string
 	offered map[string]bool // by command
@@ -77,6 +80,9 @@ func NewSite(target *server.Server, prefix string, options SiteOptions) (*Site, 
 		s.OtherKeys++
 		s.canary = canary
 	}
+	conn := wire.NewConn(target.Transport(nil), nil)
+	defer conn.Close()
+	s.ClockAhead = server.ClockAhead(conn)
 	return s, nil
 }
 

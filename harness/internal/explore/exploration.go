@@ -71,8 +71,8 @@ func (e *exploration) addScenarios() error {
 	return nil
 }
 
-// hunt is the search under one hazard, with what it has found.
-type hunt struct {
+// hazardSearch is the search under one hazard, with what it has found.
+type hazardSearch struct {
 	*exploration
 	hazard history.Hazard
 	works  []int
@@ -89,7 +89,7 @@ type hunt struct {
 }
 
 func (e *exploration) exploreOne(ctx context.Context, name history.Hazard) error {
-	h := &hunt{exploration: e, hazard: name, works: make([]int, len(e.races)), tried: map[int]bool{}}
+	h := &hazardSearch{exploration: e, hazard: name, works: make([]int, len(e.races)), tried: map[int]bool{}}
 	err := h.run(ctx)
 	verdict := results.Exploration{Subject: e.under(name), Schedules: h.schedules, Operations: h.operations, Scenarios: h.walks + len(h.tried)}
 	verdict.Sampled = h.sampled || e.found.Irregular || e.found.Real()
@@ -120,7 +120,7 @@ func (e *exploration) exploreOne(ctx context.Context, name history.Hazard) error
 
 var errTooMany = errors.New("there are too many schedules")
 
-func (h *hunt) run(ctx context.Context) error {
+func (h *hazardSearch) run(ctx context.Context) error {
 	s := search.New(search.Bounds{
 		Hazard: h.hazard, Preemptions: h.Bounds.Preemptions, Stalls: h.stalls(), Allowance: h.allowance, Work: h.work, Weight: h.weight,
 	})
@@ -165,12 +165,12 @@ func (e *exploration) timed() bool {
 }
 
 // stalls reports whether the hazard is tried together with a stall. Where a stall alone breaks the strategy, that would say nothing more.
-func (h *hunt) stalls() bool {
+func (h *hazardSearch) stalls() bool {
 	return h.hazard == history.Expiry || h.hazard != history.Contention && h.verdicts[history.Expiry].Verdict != checker.Violation
 }
 
 // countWalks takes over the survey's walks: those in which time passes for expiry, and the others for contention.
-func (h *hunt) countWalks() {
+func (h *hazardSearch) countWalks() {
 	for _, run := range h.found.Walks {
 		if run.Schedule.Scenario.Waits() == (h.hazard == history.Expiry) {
 			h.walks++
@@ -180,7 +180,7 @@ func (h *hunt) countWalks() {
 	}
 }
 
-func (h *hunt) count(run *execute.Run) {
+func (h *hazardSearch) count(run *execute.Run) {
 	h.schedules++
 	h.operations += len(run.Ops)
 	h.tally.Add(run.Ops)
@@ -193,7 +193,7 @@ type closing struct {
 	hazard history.Hazard
 }
 
-func (h *hunt) scenario(i int) workloads.Scenario {
+func (h *hazardSearch) scenario(i int) workloads.Scenario {
 	key := closing{race: i}
 	if h.timed() && h.generator.WaitsAfter(h.hazard) {
 		key.hazard = h.hazard
@@ -211,7 +211,7 @@ func (h *hunt) scenario(i int) workloads.Scenario {
 	return closed
 }
 
-func (h *hunt) work(i int) int {
+func (h *hazardSearch) work(i int) int {
 	if i < h.written {
 		return 0 // Whoever wrote it wants all of it.
 	}
@@ -222,7 +222,7 @@ func (h *hunt) work(i int) int {
 }
 
 // weight favours the plainest races, which show most bugs and show them best.
-func (h *hunt) weight(i int) int {
+func (h *hazardSearch) weight(i int) int {
 	if race := h.races[i]; i < h.written || len(race.Race) <= 2 && len(race.Before) <= 1 {
 		return 4
 	}
@@ -230,7 +230,7 @@ func (h *hunt) weight(i int) int {
 }
 
 // allowance is how many round trips to spend on the schedules with so many departures. Most bugs need two at most.
-func (h *hunt) allowance(level int) int {
+func (h *hazardSearch) allowance(level int) int {
 	trips := 3000 * h.found.Depth
 	switch {
 	case h.found.Real() && h.hazard != history.Contention && level > 3:
@@ -249,7 +249,7 @@ func (h *hunt) allowance(level int) int {
 // batchSize is fixed, so that the search stops after the same schedules every time.
 const batchSize = 4 * execute.Workers
 
-func (h *hunt) search(ctx context.Context, s *search.Search) error {
+func (h *hazardSearch) search(ctx context.Context, s *search.Search) error {
 	defer func() { h.sampled = s.Sampled }()
 	for nodes := s.Next(); nodes != nil; nodes = s.Next() {
 		for batch := range slices.Chunk(nodes, batchSize) {
@@ -268,7 +268,7 @@ func (h *hunt) search(ctx context.Context, s *search.Search) error {
 }
 
 // settled reports whether to stop looking for a worse harm than the one found: at once for the gravest, and otherwise a level later.
-func (h *hunt) settled(level int) bool {
+func (h *hazardSearch) settled(level int) bool {
 	switch {
 	case h.worst == nil:
 		return false
@@ -283,7 +283,7 @@ func (h *hunt) settled(level int) bool {
 	return level > h.worst.level+1
 }
 
-func (h *hunt) visit(ctx context.Context, s *search.Search, nodes []search.Node) error {
+func (h *hazardSearch) visit(ctx context.Context, s *search.Search, nodes []search.Node) error {
 	schedules := make([]schedule.Schedule, len(nodes))
 	for i, node := range nodes {
 		schedules[i] = schedule.Schedule{Scenario: h.scenario(node.Scenario), Moves: node.Moves}
@@ -316,7 +316,7 @@ func (h *hunt) visit(ctx context.Context, s *search.Search, nodes []search.Node)
 }
 
 // try runs schedules that the search does not branch from.
-func (h *hunt) try(ctx context.Context, schedules ...schedule.Schedule) error {
+func (h *hazardSearch) try(ctx context.Context, schedules ...schedule.Schedule) error {
 	runs, err := h.runAll(ctx, schedules)
 	for _, run := range slices.DeleteFunc(runs, func(run *execute.Run) bool { return run == nil }) {
 		h.walks++

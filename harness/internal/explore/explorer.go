@@ -145,7 +145,7 @@ func (e *exploration) exploreAll(ctx context.Context, hazards []history.Hazard) 
 			e.verdicts[name] = results.Exploration{Subject: e.under(name), Result: checker.Result{Verdict: checker.Skipped, Explanation: client.PrivateOnly}}
 		case name == history.Expiry && base.Verdict == checker.Undecided:
 			// An error or a deadlock must not hide a violation that the walks have shown already.
-			h := &hunt{exploration: e, hazard: name}
+			h := &hazardSearch{exploration: e, hazard: name}
 			h.countWalks()
 			e.inherit(name, false)
 			if h.worst != nil && h.worst.Result.Verdict == checker.Violation {
@@ -168,7 +168,7 @@ func (e *exploration) exploreAll(ctx context.Context, hazards []history.Hazard) 
 	}
 	if expiry := e.verdicts[history.Expiry]; e.missed != nil && expiry.Verdict != checker.Violation {
 		expiry.Inherited, expiry.NotApplicable = false, false
-		if err := (&hunt{exploration: e, hazard: history.Expiry}).conclude(ctx, e.missed, expiry); err != nil {
+		if err := (&hazardSearch{exploration: e, hazard: history.Expiry}).conclude(ctx, e.missed, expiry); err != nil {
 			return err
 		}
 	}

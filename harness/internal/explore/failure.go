@@ -41,14 +41,14 @@ func (f *failure) rank() []int {
 
 func byRank(a, b *failure) int { return slices.Compare(a.rank(), b.rank()) }
 
-func (h *hunt) consider(f *failure) {
+func (h *hazardSearch) consider(f *failure) {
 	if f.Result.Verdict != checker.Pass && (h.worst == nil || byRank(f, h.worst) < 0) {
 		h.worst = f
 	}
 }
 
 // considerAll keeps the worst of the failures that the hazard is to blame for.
-func (h *hunt) considerAll(ctx context.Context, failures []*failure) error {
+func (h *hazardSearch) considerAll(ctx context.Context, failures []*failure) error {
 	slices.SortStableFunc(failures, byRank)
 	failures = slices.DeleteFunc(failures, func(f *failure) bool { return h.worst != nil && byRank(f, h.worst) >= 0 })
 	blamed, err := h.blame(ctx, failures)
@@ -60,7 +60,7 @@ func (h *hunt) considerAll(ctx context.Context, failures []*failure) error {
 
 // blame runs the failures in which time passed again without the strike, and drops those that
 // fail all the same. Time alone is their cause, which is for expiry to show.
-func (h *hunt) blame(ctx context.Context, failures []*failure) ([]*failure, error) {
+func (h *hazardSearch) blame(ctx context.Context, failures []*failure) ([]*failure, error) {
 	if h.hazard == history.Contention || h.hazard == history.Expiry || h.hazard == history.Failover {
 		return failures, nil
 	}
@@ -124,7 +124,7 @@ func withoutStrike(struck schedule.Schedule, name history.Hazard) schedule.Sched
 }
 
 // conclude reports a failure, made as simple as it can be.
-func (h *hunt) conclude(ctx context.Context, f *failure, verdict results.Exploration) (err error) {
+func (h *hazardSearch) conclude(ctx context.Context, f *failure, verdict results.Exploration) (err error) {
 	if f.Result.Verdict == checker.Violation || len(f.Alone) > 0 {
 		if f, err = h.shrink(ctx, f); err != nil {
 			return err
@@ -139,7 +139,7 @@ func (h *hunt) conclude(ctx context.Context, f *failure, verdict results.Explora
 }
 
 // shrink takes one step after another to a simpler schedule, for as long as the same harm is done.
-func (h *hunt) shrink(ctx context.Context, f *failure) (*failure, error) {
+func (h *hazardSearch) shrink(ctx context.Context, f *failure) (*failure, error) {
 	// Each round runs many schedules at once, so on the real clock it takes as long as the longest.
 	rounds := 60
 	if h.found.Real() || f.Schedule.Failover {
@@ -172,7 +172,7 @@ func (h *hunt) shrink(ctx context.Context, f *failure) (*failure, error) {
 const mostShrinkOps = 150_000
 
 // firstAlike finds the first of the schedules that fails as f does.
-func (h *hunt) firstAlike(ctx context.Context, f *failure, schedules []schedule.Schedule) (*failure, error) {
+func (h *hazardSearch) firstAlike(ctx context.Context, f *failure, schedules []schedule.Schedule) (*failure, error) {
 	// Few are tried at a time, since the first that will do makes the rest needless.
 	atOnce := 16
 	if h.found.Real() {
@@ -204,7 +204,7 @@ func (h *hunt) firstAlike(ctx context.Context, f *failure, schedules []schedule.
 }
 
 // simpler lists schedules that have less than a failed one, the boldest cuts first.
-func (h *hunt) simpler(f *failure) (all []schedule.Schedule) {
+func (h *hazardSearch) simpler(f *failure) (all []schedule.Schedule) {
 	whole := f.Followed()
 	add := func(s workloads.Scenario, moves []schedule.Move) {
 		// Moves and variants both count on the race staying as it is.

@@ -30,8 +30,8 @@ func (r *round) drain(ids []int32) ([]history.Op, error) {
 	// No key has more to give than was put in, so a strategy that never runs dry is cut off.
 	most := int64(len(w.Ops) * (len(r.timed) + (waits+1)*len(ids)))
 	var count atomic.Int64
-	recorded := make([][]history.Op, len(r.drivers))
-	do := func(d *driver, key int, kind history.Kind, arg int64) history.Outcome {
+	recorded := make([][]history.Op, len(r.workers))
+	do := func(d *worker, key int, kind history.Kind, arg int64) history.Outcome {
 		op, serial := history.Op{Kind: kind, Arg: arg, Key: int32(key)}, count.Add(1)
 		if serial > most || r.halted.Load() {
 			return history.Failed
@@ -42,7 +42,7 @@ func (r *round) drain(ids []int32) ([]history.Op, error) {
 	}
 	// A hold that the end of the round cut short is not the strategy's fault.
 	ender := slices.IndexFunc(w.Ops, func(op workloads.OpSpec) bool { return op.Hold == workloads.EndsHold })
-	err := r.together(func(d *driver) {
+	err := r.together(func(d *worker) {
 		if ender >= 0 && d.client.Can(history.Kind(ender)) {
 			do(d, slices.Index(ids, d.keyID), history.Kind(ender), 0)
 		}
@@ -51,8 +51,8 @@ func (r *round) drain(ids []int32) ([]history.Op, error) {
 		if pass > 0 {
 			time.Sleep(r.terms.Lease + slack)
 		}
-		err = r.together(func(d *driver) {
-			for key := d.index; key < len(ids); key += len(r.drivers) {
+		err = r.together(func(d *worker) {
+			for key := d.index; key < len(ids); key += len(r.workers) {
 				w.Drain(r.params, func(kind history.Kind, arg int64) history.Outcome {
 					if !d.client.Can(kind) {
 						return history.Failed

@@ -17,17 +17,17 @@ var errHalted = errors.New("the round was halted")
 // injector is a client's connection with the round's hazard on it.
 type injector struct {
 	wire.Transport
-	driver *driver
+	worker *worker
 }
 
-func (d *driver) Connect(node int) wire.Transport {
+func (d *worker) Connect(node int) wire.Transport {
 	transport := d.round.transport(d.own, place{node: node, number: d.connections[node]})
 	d.connections[node]++
-	return &injector{Transport: wire.Delay(transport, d.round.setting.RTT), driver: d}
+	return &injector{Transport: wire.Delay(transport, d.round.setting.RTT), worker: d}
 }
 
 // Token is 16 hexadecimal digits. Every operation takes one, so they are made several at a time.
-func (d *driver) Token() string {
+func (d *worker) Token() string {
 	const digits, atOnce = 16, 16
 	if d.tokens == "" {
 		var random [atOnce * digits / 2]byte
@@ -45,7 +45,7 @@ func (d *driver) Token() string {
 }
 
 // Now is the wall clock, but for the first client under clock-skew: ahead in one round, behind in the next.
-func (d *driver) Now() time.Time {
+func (d *worker) Now() time.Time {
 	if d.round.hazard != history.ClockSkew || d.index != 0 {
 		return time.Now()
 	}
@@ -57,7 +57,7 @@ func (d *driver) Now() time.Time {
 }
 
 // drawStrike picks how many round trips pass before the next strike, as if each had the same chance.
-func (d *driver) drawStrike() {
+func (d *worker) drawStrike() {
 	d.untilStrike = math.MaxInt
 	if rate := d.round.hazardRate; rate > 0 {
 		d.untilStrike = 1 + int(min(d.random.ExpFloat64()/-math.Log1p(-rate), math.MaxInt32))
@@ -65,7 +65,7 @@ func (d *driver) drawStrike() {
 }
 
 func (i *injector) RoundTrip(commands []wire.Command, replies []any) error {
-	d := i.driver
+	d := i.worker
 	if d.round.halted.Load() {
 		return errHalted
 	}
@@ -81,14 +81,14 @@ func (i *injector) RoundTrip(commands []wire.Command, replies []any) error {
 func (i *injector) send(commands []wire.Command, replies []any) error {
 	err := i.Transport.RoundTrip(commands, replies)
 	if err != nil {
-		i.driver.round.disconnect(err)
+		i.worker.round.disconnect(err)
 	}
 	return err
 }
 
 // strike draws what exploration would try every choice of. A repeat comes at once, so that it costs only its round trips.
 func (i *injector) strike(commands []wire.Command, replies []any) error {
-	d := i.driver
+	d := i.worker
 	d.drawStrike()
 	d.struck = true
 	d.counts.Injected++
@@ -113,17 +113,17 @@ type flush struct {
 
 func (f flush) Send() error          { return f.send(f.commands, f.replies) }
 func (f flush) Drop()                { _ = f.Close() }
-func (f flush) Wait(d time.Duration) { f.driver.Pause(d) }
+func (f flush) Wait(d time.Duration) { f.worker.Pause(d) }
 
 // StrikeNode is never called: those hazards are explored, not injected.
 func (flush) StrikeNode(history.Hazard) {}
 
-func (f flush) SeesCuts() bool { return f.driver.round.candidate.SeesCuts() }
+func (f flush) SeesCuts() bool { return f.worker.round.candidate.SeesCuts() }
 
 func (f flush) FlushScripts() error {
-	err := f.driver.round.Site.Server.FlushScripts()
+	err := f.worker.round.Site.Server.FlushScripts()
 	if err != nil {
-		f.driver.round.disconnect(err)
+		f.worker.round.disconnect(err)
 	}
 	return err
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // keyspace is the keys that are contended at a time. Each slot packs its key's
-// id with the number of visits to it, so that both change together.
+// id with the number of turns to it, so that both change together.
 type keyspace struct {
 	slots  []atomic.Uint64
 	lastID atomic.Int32
@@ -28,7 +28,7 @@ func newKeyspace(n int) *keyspace {
 	return k
 }
 
-func (k *keyspace) visit(slot int) workloads.Key {
+func (k *keyspace) arrive(slot int) workloads.Key {
 	packed := k.slots[slot].Add(1) - 1
 	return workloads.Key{Slot: int32(slot), ID: int32(packed >> idShift), Arrival: int32(packed)}
 }

@@ -13,8 +13,8 @@ import (
 // sample adds up the rounds of one repeat.
 type sample struct {
 	ops, successes int64
-	// visits are counted at a fixed rate only.
-	visits  int64
+	// turns are counted at a fixed rate only.
+	turns   int64
 	elapsed time.Duration
 	latency *results.Histogram
 	// shown is set once the history of one of the rounds has been kept.
@@ -29,7 +29,7 @@ func (s *sample) speed() results.Speed {
 	}
 	return results.Speed{
 		OpsPerSec: float64(s.ops) / s.elapsed.Seconds(), Goodput: float64(s.successes) / s.elapsed.Seconds(),
-		VisitsPerSec: float64(s.visits) / s.elapsed.Seconds(),
+		VisitsPerSec: float64(s.turns) / s.elapsed.Seconds(),
 		P50:          s.latency.Percentile(50), P99: s.latency.Percentile(99),
 	}
 }
@@ -49,7 +49,7 @@ func (r *round) latency(n int) (time.Duration, bool) {
 // A round that ran to its deadline, and in which clients slept, counts what finished
 // by then: while it drains, too few of them are at work for that time to be typical.
 func (r *round) addTo(s *sample) {
-	slept := r.setting.RTT > 0 || slices.ContainsFunc(r.drivers, func(d *driver) bool { return d.slept })
+	slept := r.setting.RTT > 0 || slices.ContainsFunc(r.workers, func(d *worker) bool { return d.slept })
 	timeUp := slept && r.pacer == nil && !r.recorder.Full() && !r.draining.Load() && int64(r.counts.Busy) >= r.deadline-int64(longestBackoff)
 	var end, endInTime int64
 	for n := range r.timed {
@@ -65,14 +65,14 @@ func (r *round) addTo(s *sample) {
 	case timeUp:
 		// With long round trips, the wait for an operation that came too late to count must not count either.
 		s.elapsed += max(time.Duration(endInTime), time.Duration(r.deadline)-4*r.setting.RTT, time.Duration(r.deadline)/2)
-		for _, d := range r.drivers {
+		for _, d := range r.workers {
 			s.successes += d.scoredInTime
 		}
 		return
 	case r.pacer != nil:
 		end = max(end, r.pacer.startOf(r.pacer.started.Load()))
-		for _, d := range r.drivers {
-			s.visits += d.visits
+		for _, d := range r.workers {
+			s.turns += d.turns
 		}
 	}
 	s.elapsed, s.successes = s.elapsed+time.Duration(end), s.successes+r.counts.Successes
@@ -123,9 +123,9 @@ func (d *details) add(r *round) {
 		}
 	}
 	if r.pacer != nil && !r.recorder.Full() && !r.draining.Load() {
-		r.counts.Missed = r.pacer.visits - r.pacer.started.Load()
+		r.counts.Missed = r.pacer.turns - r.pacer.started.Load()
 	}
-	for _, client := range r.drivers {
+	for _, client := range r.workers {
 		for _, late := range client.lateness {
 			d.lateness.Record(late)
 		}

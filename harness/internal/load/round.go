@@ -39,7 +39,7 @@ type round struct {
 	recorder *history.Recorder
 	keys     *keyspace
 	pacer    *pacer
-	drivers  []*driver
+	workers  []*worker
 	// waits are the cell's, or nil where each round stands alone.
 	waits []wait
 	// delays says, by slot of the recorder, how long an operation's latency had run when it was called. It may be nil.
@@ -83,7 +83,7 @@ func (s *Stage) newRound(e *client.Candidate, hazard history.Hazard, hazardRate 
 	}
 	for i, own := range s.clients {
 		own.meter = wire.Meter{}
-		r.drivers = append(r.drivers, newDriver(r, own, i))
+		r.workers = append(r.workers, newWorker(r, own, i))
 	}
 	return r
 }
@@ -110,7 +110,7 @@ func (r *round) run(ctx context.Context) error {
 	serverBefore, known := r.Site.Server.CPU()
 	clientBefore := processCPU()
 	r.start = time.Now()
-	if err := r.together((*driver).generate); err != nil {
+	if err := r.together((*worker).generate); err != nil {
 		return err
 	}
 	r.counts.Busy, r.counts.ClientCPU = time.Since(r.start), processCPU()-clientBefore
@@ -128,7 +128,7 @@ func (r *round) run(ctx context.Context) error {
 	if r.fault == nil && r.hazard == history.Contention {
 		r.connectedAt = time.Now()
 	}
-	for _, d := range r.drivers {
+	for _, d := range r.workers {
 		d.counts.RoundTrips, d.counts.Commands, d.counts.Bytes = d.own.meter.RoundTrips, d.own.meter.Commands, d.own.meter.Bytes
 		r.counts.Add(d.counts)
 	}
@@ -144,9 +144,9 @@ func (r *round) serverCommands() (int64, bool) {
 }
 
 // together runs work on every client's goroutine, and gives up on a strategy that makes no progress.
-func (r *round) together(work func(*driver)) error {
+func (r *round) together(work func(*worker)) error {
 	var group sync.WaitGroup
-	for _, d := range r.drivers {
+	for _, d := range r.workers {
 		group.Add(1)
 		d.own.do(func() {
 			defer group.Done()
@@ -192,7 +192,7 @@ func (r *round) leave() {
 		return
 	}
 	var group sync.WaitGroup
-	for _, d := range r.drivers {
+	for _, d := range r.workers {
 		group.Go(d.client.Leave)
 	}
 	group.Wait()
@@ -231,6 +231,9 @@ func (r *round) rules() history.Rules {
 	}
 	if e.CallerClock {
 		rules.Variants = rules.Variants.With(workloads.CallerClock)
+	} else {
+		// Windows that follow a clock then follow the server's.
+		rules.Origin += int64(r.Site.ClockAhead)
 	}
 	return rules
 }
@@ -239,7 +242,7 @@ func (r *round) rules() history.Rules {
 func (r *round) conclude() (*history.History, error) {
 	defer r.leave()
 	rules := r.rules()
-	for _, d := range r.drivers {
+	for _, d := range r.workers {
 		for _, renewal := range d.client.TakeRenewals(r.start) {
 			r.timed = append(r.timed, renewal.Op)
 			rules.Variants = rules.Variants.With(workloads.RenewSilent)
@@ -255,8 +258,8 @@ func (r *round) conclude() (*history.History, error) {
 		r.hazard = history.Contention
 		h.States = make([]string, len(ids))
 		h.Ops = slices.Grow(h.Ops, len(ids))[:len(h.Ops)+len(ids)]
-		err := r.together(func(d *driver) {
-			for key := d.index; key < len(ids); key += len(r.drivers) {
+		err := r.together(func(d *worker) {
+			for key := d.index; key < len(ids); key += len(r.workers) {
 				slot := len(r.timed) + key
 				h.Ops[slot] = history.Op{Kind: kind, Key: int32(key), Outcome: history.Failed}
 				if !r.halted.Load() {

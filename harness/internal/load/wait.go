@@ -30,7 +30,7 @@ type delay struct {
 }
 
 // sleepOn finishes the back-off of the last round. It reports false if that outlasts this round too.
-func (d *driver) sleepOn() bool {
+func (d *worker) sleepOn() bool {
 	if d.wait.wake >= d.round.deadline {
 		d.slept = true
 		return false
@@ -41,7 +41,7 @@ func (d *driver) sleepOn() bool {
 }
 
 // resume lets an operation go on from where the last round's left off.
-func (d *driver) resume(kind history.Kind, serial int) {
+func (d *worker) resume(kind history.Kind, serial int) {
 	d.underWay = wait{kind: kind}
 	d.serial = serial
 	if d.wait.attempts > 0 && d.wait.kind == kind && !d.suspended {
@@ -52,7 +52,7 @@ func (d *driver) resume(kind history.Kind, serial int) {
 
 // suspend notes an operation that is still retrying at the deadline. It goes on to its end, so that its
 // outcome is known and checked. But its rivals have stopped, so that end says nothing of its latency.
-func (d *driver) suspend(attempts int, wake int64) {
+func (d *worker) suspend(attempts int, wake int64) {
 	since := d.called
 	if d.underWay.attempts > 0 {
 		since = d.underWay.since
@@ -67,7 +67,7 @@ func (r *round) handOver() {
 	if r.pacer != nil {
 		r.delays = r.pacer.delays
 	}
-	for _, d := range r.drivers {
+	for _, d := range r.workers {
 		if r.waits != nil {
 			d.wait.wake = max(d.wait.wake-r.deadline, 0)
 			d.wait.since -= r.deadline

@@ -17,24 +17,24 @@ import (
 // This file finds the races of a workload with no model. There are too many states and pairs of calls to race them
 // all. So it sorts the pairs that the walks came across by how they behave in either order, and races the simplest of each sort.
 
-// deed is one action of a watched walk, with what came of it.
-type deed struct {
+// walkStep is one action of a watched walk, with what came of it.
+type walkStep struct {
 	workloads.Action
-	conduct deedConduct
+	path codePath
 	// result and state are what it gave, and what it left.
 	result, state string
 }
 
-// deedConduct tells apart the paths through an operation's code, as far as they show from outside.
-type deedConduct struct {
+// codePath tells apart the paths through an operation's code, as far as they show from outside.
+type codePath struct {
 	op      string
 	outcome history.Outcome
 	trips   int
 	changed bool
 }
 
-// deeds reads a walk in which a look follows every action.
-func deeds(run *execute.Run) (all []deed) {
+// stepsOf reads a walk in which a look follows every action.
+func stepsOf(run *execute.Run) (all []walkStep) {
 	actions, byAction := run.Schedule.Scenario.Before, map[int]int{}
 	for i, detail := range run.Details {
 		byAction[detail.Action] = i
@@ -44,9 +44,9 @@ func deeds(run *execute.Run) (all []deed) {
 		if actions[i].Client == scenario.Observer {
 			continue
 		}
-		d := deed{Action: actions[i], state: state(i + 1), conduct: deedConduct{op: actions[i].Op, changed: state(i-1) != state(i+1)}}
+		d := walkStep{Action: actions[i], state: state(i + 1), path: codePath{op: actions[i].Op, changed: state(i-1) != state(i+1)}}
 		if op := byAction[i]; d.Op != "" {
-			d.conduct.outcome, d.conduct.trips = run.Ops[op].Outcome, run.Details[op].Trips
+			d.path.outcome, d.path.trips = run.Ops[op].Outcome, run.Details[op].Trips
 			d.result = fmt.Sprint(run.Ops[op].Outcome, run.Ops[op].Value, run.Details[op].Text)
 		}
 		all = append(all, d)
@@ -54,56 +54,56 @@ func deeds(run *execute.Run) (all []deed) {
 	return all
 }
 
-// spot is a place in a walk: the actions that led there, and the operations that came next.
-type spot struct {
+// place is a place in a walk: the actions that led there, and the operations that came next.
+type place struct {
 	before []workloads.Action
-	next   []deed
+	next   []walkStep
 	// reversed are the first two of those, done the other way round.
-	reversed []deed
+	reversed []walkStep
 }
 
-func (p *spot) waits() bool { return workloads.Scenario{Before: p.before}.Waits() }
+func (p *place) waits() bool { return workloads.Scenario{Before: p.before}.Waits() }
 
-// spots lists every place of the walks that passed, the simplest first, and each once.
-func (s *surveyor) spots() (all []*spot) {
+// places lists every place of the walks that passed, the simplest first, and each once.
+func (s *surveyor) places() (all []*place) {
 	for _, run := range s.Walks {
 		if run.Result.Verdict != checker.Pass {
 			continue
 		}
 		var before []workloads.Action
-		done := deeds(run)
+		done := stepsOf(run)
 		for i, d := range done {
 			if d.Op != "" {
-				next := lo.TakeWhile(done[i:min(i+3, len(done))], func(d deed) bool { return d.Op != "" })
-				all = append(all, &spot{before: slices.Clip(before), next: next})
+				next := lo.TakeWhile(done[i:min(i+3, len(done))], func(d walkStep) bool { return d.Op != "" })
+				all = append(all, &place{before: slices.Clip(before), next: next})
 			}
 			// A refusal that left the state as it was is no part of the way there.
-			if d.conduct.outcome != history.Refused || d.conduct.changed {
+			if d.path.outcome != history.Refused || d.path.changed {
 				before = append(before, d.Action)
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b *spot) int { return len(a.before) - len(b.before) })
+	slices.SortStableFunc(all, func(a, b *place) int { return len(a.before) - len(b.before) })
 	return all
 }
 
-// likeness is what the spots of one sort have in common.
+// likeness is what the places of one sort have in common.
 type likeness struct {
-	conduct [3]deedConduct
+	path [3]codePath
 	// shared has a bit for each pair of params in which two calls have the same value.
 	shared uint64
 	// late is set once time has passed, and oneClient for calls by a client that remembers from one to the next.
 	late, oneClient bool
 	// reversed is the conduct of two calls in the other order, and commutes means that they then give and leave the same.
-	reversed [2]deedConduct
+	reversed [2]codePath
 	commutes bool
 }
 
 // sortOf looks at so many of the next operations.
-func (s *surveyor) sortOf(p *spot, size int) likeness {
+func (s *surveyor) sortOf(p *place, size int) likeness {
 	key := likeness{late: p.waits()}
 	for i := range size {
-		key.conduct[i] = p.next[i].conduct
+		key.path[i] = p.next[i].path
 	}
 	if size != 2 {
 		return key
@@ -118,90 +118,90 @@ func (s *surveyor) sortOf(p *spot, size int) likeness {
 	}
 	key.oneClient = s.workload().Remembers && one.Client == other.Client
 	if len(p.reversed) == 2 {
-		key.reversed = [2]deedConduct{p.reversed[1].conduct, p.reversed[0].conduct}
+		key.reversed = [2]codePath{p.reversed[1].path, p.reversed[0].path}
 		key.commutes = p.reversed[1].state == other.state && p.reversed[1].result == one.result && p.reversed[0].result == other.result
 	}
 	return key
 }
 
-// bySort groups the spots that have so many next operations.
-func (s *surveyor) bySort(spots []*spot, size int) [][]*spot {
-	long := lo.Filter(spots, func(p *spot, _ int) bool { return len(p.next) >= size })
-	return lo.PartitionBy(long, func(p *spot) likeness { return s.sortOf(p, size) })
+// bySort groups the places that have so many next operations.
+func (s *surveyor) bySort(places []*place, size int) [][]*place {
+	long := lo.Filter(places, func(p *place, _ int) bool { return len(p.next) >= size })
+	return lo.PartitionBy(long, func(p *place) likeness { return s.sortOf(p, size) })
 }
 
 // inTurns takes the first of each group, then the second of each, and so on, up to a number.
-func inTurns(groups [][]*spot, most int) []*spot {
+func inTurns(groups [][]*place, most int) []*place {
 	all := lo.Interleave(groups...)
 	return all[:min(len(all), most)]
 }
 
-func simplest(groups [][]*spot) []*spot {
-	return lo.Map(groups, func(group []*spot, _ int) *spot { return group[0] })
+func simplest(groups [][]*place) []*place {
+	return lo.Map(groups, func(group []*place, _ int) *place { return group[0] })
 }
 
 // few takes at most so many of a group: half are the simplest, and half are spread over the rest.
-func few(group []*spot, most int) []*spot {
+func few(group []*place, most int) []*place {
 	// A long way to a state is costly, so it is taken only where there is no short one.
 	const detour = 16
-	group = lo.TakeWhile(group, func(p *spot) bool { return len(p.before) <= len(group[0].before)+detour })
+	group = lo.TakeWhile(group, func(p *place) bool { return len(p.before) <= len(group[0].before)+detour })
 	short := min(len(group), most/2)
 	return slices.Concat(group[:short], thinned(group[short:], most/2))
 }
 
 // reversible picks pairs of each sort, and runs them the other way round.
-func (s *surveyor) reversible(spots []*spot) []*spot {
+func (s *surveyor) reversible(places []*place) []*place {
 	const eachSort = 12
-	var groups [][]*spot
-	for _, group := range s.bySort(spots, 2) {
+	var groups [][]*place
+	for _, group := range s.bySort(places, 2) {
 		if s.sortOf(group[0], 2).oneClient {
 			continue
 		}
 		// Pairs that leave the same state behind are most likely alike.
-		group = lo.UniqBy(group, func(p *spot) [2]string { return [2]string{p.next[0].state, fmt.Sprint(p.next[0].Arg, p.next[1].Arg)} })
+		group = lo.UniqBy(group, func(p *place) [2]string { return [2]string{p.next[0].state, fmt.Sprint(p.next[0].Arg, p.next[1].Arg)} })
 		groups = append(groups, few(group, eachSort))
 	}
 	pairs, g := inTurns(groups, 400*s.Depth), s.Generator()
-	walks := lo.Map(pairs, func(p *spot, _ int) workloads.Scenario {
+	walks := lo.Map(pairs, func(p *place, _ int) workloads.Scenario {
 		return walkOf(g.Base(), p.before, g.Watched(p.next[1].Action, p.next[0].Action).Before)
 	})
 	for i, run := range s.run(execute.Never, walks...) {
-		pairs[i].reversed = lo.Subset(deeds(run), -2, 2)
+		pairs[i].reversed = lo.Subset(stepsOf(run), -2, 2)
 	}
-	slices.SortStableFunc(pairs, func(a, b *spot) int { return len(a.before) - len(b.before) })
+	slices.SortStableFunc(pairs, func(a, b *place) int { return len(a.before) - len(b.before) })
 	return pairs
 }
 
 // pairs picks the pairs to race: one of each sort, but first one of each broad sort, and those whose order matters.
-func (s *surveyor) pairs(spots []*spot) []*spot {
-	unordered := func(p *spot) likeness {
+func (s *surveyor) pairs(places []*place) []*place {
+	unordered := func(p *place) likeness {
 		key := s.sortOf(p, 2)
-		if fmt.Sprint(key.conduct[0], key.reversed[0]) > fmt.Sprint(key.reversed[1], key.conduct[1]) {
-			key.conduct[0], key.conduct[1], key.reversed = key.reversed[1], key.reversed[0], [2]deedConduct{key.conduct[1], key.conduct[0]}
+		if fmt.Sprint(key.path[0], key.reversed[0]) > fmt.Sprint(key.reversed[1], key.path[1]) {
+			key.path[0], key.path[1], key.reversed = key.reversed[1], key.reversed[0], [2]codePath{key.path[1], key.path[0]}
 		}
 		return key
 	}
 	// One sort can hide several paths through a script, so any room that is left goes to further pairs of each.
 	const eachSort = 4
-	sorts := lo.PartitionBy(s.reversible(spots), unordered)
-	distinct := lo.Interleave(lo.Map(sorts, func(group []*spot, _ int) []*spot { return few(group, eachSort) })...)
-	broad := lo.PartitionBy(distinct, func(p *spot) likeness {
+	sorts := lo.PartitionBy(s.reversible(places), unordered)
+	distinct := lo.Interleave(lo.Map(sorts, func(group []*place, _ int) []*place { return few(group, eachSort) })...)
+	broad := lo.PartitionBy(distinct, func(p *place) likeness {
 		key := unordered(p)
 		key.shared = 0
 		return key
 	})
 	// Two calls that write nothing in either order come last.
-	idle := func(group []*spot) int {
-		return lo.Ternary(slices.ContainsFunc(slices.Concat(group[0].next[:2], group[0].reversed), func(d deed) bool { return d.conduct.changed }), 0, 1)
+	idle := func(group []*place) int {
+		return lo.Ternary(slices.ContainsFunc(slices.Concat(group[0].next[:2], group[0].reversed), func(d walkStep) bool { return d.path.changed }), 0, 1)
 	}
-	slices.SortStableFunc(broad, func(a, b []*spot) int { return idle(a) - idle(b) })
+	slices.SortStableFunc(broad, func(a, b []*place) int { return idle(a) - idle(b) })
 	return inTurns(broad, max(len(broad), 25*s.Depth))
 }
 
 func (s *surveyor) findRaces() {
-	g, spots := s.Generator(), s.spots()
+	g, places := s.Generator(), s.places()
 	// race gives each of the actions to the client in the same place of the list.
-	race := func(p *spot, clients ...int) workloads.Scenario {
+	race := func(p *place, clients ...int) workloads.Scenario {
 		r := walkOf(g.Base(), p.before)
 		for i, client := range clients {
 			action := p.next[i].Action
@@ -213,12 +213,12 @@ func (s *surveyor) findRaces() {
 		r.After = scenario.Again(r.Race[:min(len(r.Race), 2)])
 		return r
 	}
-	singles := lo.Interleave(lo.Map(s.bySort(spots, 1), func(group []*spot, _ int) []*spot {
-		return few(lo.UniqBy(group, func(p *spot) int64 { return p.next[0].Arg }), 4)
+	singles := lo.Interleave(lo.Map(s.bySort(places, 1), func(group []*place, _ int) []*place {
+		return few(lo.UniqBy(group, func(p *place) int64 { return p.next[0].Arg }), 4)
 	})...)
 	// Failover takes the first, which should be a write.
-	slices.SortStableFunc(singles, func(a, b *spot) int {
-		return cmp.Compare(lo.Ternary(a.next[0].conduct.changed, 0, 1), lo.Ternary(b.next[0].conduct.changed, 0, 1))
+	slices.SortStableFunc(singles, func(a, b *place) int {
+		return cmp.Compare(lo.Ternary(a.next[0].path.changed, 0, 1), lo.Ternary(b.next[0].path.changed, 0, 1))
 	})
 	for _, p := range singles {
 		alone := race(p, 1)
@@ -229,10 +229,10 @@ func (s *surveyor) findRaces() {
 			s.learned.Races = append(s.learned.Races, alone)
 		}
 	}
-	for _, p := range s.pairs(spots) {
+	for _, p := range s.pairs(places) {
 		pair := race(p, 1, 2)
 		s.learned.Races = append(s.learned.Races, pair)
-		if p.next[1].conduct.changed && !p.waits() {
+		if p.next[1].path.changed && !p.waits() {
 			const rounds = 8
 			pair.Race = append(pair.Race[:1:1], slices.Repeat(pair.Race[1:], rounds)...)
 			pair.Race = lo.Map(pair.Race, func(a workloads.Action, i int) workloads.Action {
@@ -243,8 +243,8 @@ func (s *surveyor) findRaces() {
 		}
 	}
 	// A third operation can undo what the second did, so that the first takes the state for unchanged.
-	triples := lo.Filter(simplest(s.bySort(spots, 3)), func(p *spot, _ int) bool {
-		return p.next[0].conduct.trips > 1 && p.next[1].conduct.changed && p.next[2].conduct.changed
+	triples := lo.Filter(simplest(s.bySort(places, 3)), func(p *place, _ int) bool {
+		return p.next[0].path.trips > 1 && p.next[1].path.changed && p.next[2].path.changed
 	})
 	for _, p := range triples[:min(len(triples), 4*s.Depth)] {
 		s.learned.Races = append(s.learned.Races, race(p, 1, 2, 2), race(p, 1, 2, 3))

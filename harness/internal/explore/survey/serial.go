@@ -57,9 +57,9 @@ func (s *surveyor) plainWalks() {
 	walks, long := slices.Concat(g.SingleWalks(), g.RandomWalks(nil)), g.Repetitions(mostRepeats)
 	for i, run := range s.run(execute.Never, g.Repetitions(fewRepeats)...) {
 		// Only an operation that is still going strong has a limit further on.
-		done := deeds(run)
-		if slices.ContainsFunc(done[len(done)/2:], func(d deed) bool {
-			return d.conduct.outcome == history.OK && (d.conduct.changed || s.spec(d.Op).Decides)
+		done := stepsOf(run)
+		if slices.ContainsFunc(done[len(done)/2:], func(d walkStep) bool {
+			return d.path.outcome == history.OK && (d.path.changed || s.spec(d.Op).Decides)
 		}) {
 			walks = append(walks, long[i])
 			walks = append(walks, g.Sequels(long[i])...)

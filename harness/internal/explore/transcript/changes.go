@@ -6,6 +6,7 @@ import (
 
 	"github.com/atombench/atombench/harness/internal/clock"
 	"github.com/atombench/atombench/harness/internal/explore/execute"
+	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/results"
 )
 
@@ -42,7 +43,7 @@ func (s *Story) wordChanges(at step) string {
 
 func (s *Story) wordChange(at step, c change) string {
 	switch {
-	case c.to == nil && at.Kind == results.Struck:
+	case c.to == nil && at.Kind == results.Struck && (at.Hazard == "" || at.Hazard == history.Expiry):
 		return c.key + " expired"
 	case c.to == nil:
 		return c.key + ": " + c.from.Content + " → missing"

@@ -24,8 +24,8 @@ const (
 // Zipf's exponent is just above 1, the least that the generator takes.
 const zipfExponent = 1.01
 
-// driver is one client of one round: a workloads.Client to the traffic, and a client.World to the strategy.
-type driver struct {
+// worker is one client of one round: a workloads.Client to the traffic, and a client.World to the strategy.
+type worker struct {
 	round  *round
 	own    *connections
 	index  int
@@ -41,7 +41,7 @@ type driver struct {
 	keyName string
 	// tokens are those drawn and not yet used.
 	tokens string
-	// scheduled is when the visit's first operation should have started, at a fixed rate, and otherwise -1.
+	// scheduled is when the turn's first operation should have started, at a fixed rate, and otherwise -1.
 	scheduled  int64
 	lastReturn int64
 	// untilStrike counts round trips down to the next injected hazard.
@@ -65,15 +65,15 @@ type driver struct {
 	counts results.Counts
 	// scoredInTime are the successes that came before the deadline.
 	scoredInTime int64
-	// visits counts those that were not cut short.
-	visits int64
+	// turns counts those that were not cut short.
+	turns int64
 	// fewestTrips is the least that an operation took, by kind and outcome, or 0.
 	fewestTrips workloads.Tally
 	lateness    []time.Duration
 }
 
-func newDriver(r *round, own *connections, index int) *driver {
-	d := &driver{round: r, own: own, index: index, identity: int32(index), keyID: -1, scheduled: -1, wait: &wait{}}
+func newWorker(r *round, own *connections, index int) *worker {
+	d := &worker{round: r, own: own, index: index, identity: int32(index), keyID: -1, scheduled: -1, wait: &wait{}}
 	d.random = rand.New(rand.NewPCG(r.Seed, r.number<<32|uint64(index)))
 	if r.setting.Distribution == Zipf {
 		d.zipf = rand.NewZipf(d.random, zipfExponent, 1, uint64(r.setting.Keys-1))
@@ -89,13 +89,13 @@ func newDriver(r *round, own *connections, index int) *driver {
 	return d
 }
 
-// The distributions of visits over the contended keys.
+// The distributions of turns over the contended keys.
 const (
 	Uniform = "uniform"
 	Zipf    = "zipf"
 )
 
-func (d *driver) generate() {
+func (d *worker) generate() {
 	if d.round.waits != nil {
 		d.wait = &d.round.waits[d.index]
 	}
@@ -104,32 +104,32 @@ func (d *driver) generate() {
 		d.round.candidate.Workload.Traffic(d, d.round.params)
 		d.earlierRefusals = 0
 		if !d.over {
-			d.visits++
+			d.turns++
 		}
 	}
 }
 
-// running is false once no new visit may start. At a fixed rate the pacer decides when time is up.
-func (d *driver) running() bool {
+// running is false once no new turn may start. At a fixed rate the pacer decides when time is up.
+func (d *worker) running() bool {
 	return !d.over && !d.round.draining.Load() && (d.round.pacer != nil || d.lastReturn < d.round.deadline)
 }
 
-func (d *driver) Pick() workloads.Key {
+func (d *worker) Pick() workloads.Key {
 	if d.zipf != nil {
-		return d.round.keys.visit(int(d.zipf.Uint64()))
+		return d.round.keys.arrive(int(d.zipf.Uint64()))
 	}
-	return d.round.keys.visit(d.random.IntN(d.round.setting.Keys))
+	return d.round.keys.arrive(d.random.IntN(d.round.setting.Keys))
 }
 
-func (d *driver) Current(key workloads.Key) bool { return d.round.keys.current(key) }
-func (d *driver) Replace(key workloads.Key)      { d.round.keys.replace(key) }
-func (d *driver) Rand() *rand.Rand               { return d.random }
+func (d *worker) Current(key workloads.Key) bool { return d.round.keys.current(key) }
+func (d *worker) Replace(key workloads.Key)      { d.round.keys.replace(key) }
+func (d *worker) Rand() *rand.Rand               { return d.random }
 
-func (d *driver) Do(key workloads.Key, kind history.Kind, arg int64) history.Outcome {
+func (d *worker) Do(key workloads.Key, kind history.Kind, arg int64) history.Outcome {
 	return d.Call(key, history.Op{Kind: kind, Arg: arg}).Outcome
 }
 
-func (d *driver) SetUp(key workloads.Key, prepare func() bool) bool {
+func (d *worker) SetUp(key workloads.Key, prepare func() bool) bool {
 	keys := d.round.keys
 	switch {
 	case key.Arrival > 0 && keys.isReady(key):
@@ -147,7 +147,7 @@ func (d *driver) SetUp(key workloads.Key, prepare func() bool) bool {
 	return true
 }
 
-func (d *driver) Call(key workloads.Key, call history.Op) history.Op {
+func (d *worker) Call(key workloads.Key, call history.Op) history.Op {
 	kind := call.Kind
 	op := history.Op{Kind: kind, Arg: call.Arg, Arg2: call.Arg2, Key: key.ID, Outcome: history.Failed}
 	if !d.client.Can(kind) || d.round.halted.Load() {
@@ -174,7 +174,7 @@ func (d *driver) Call(key workloads.Key, call history.Op) history.Op {
 }
 
 // perform does one operation between two readings of the clock.
-func (d *driver) perform(op *history.Op, keyID int32, serial int) {
+func (d *worker) perform(op *history.Op, keyID int32, serial int) {
 	r := d.round
 	if keyID != d.keyID {
 		d.keyID, d.keyName = keyID, r.Site.Key(r.keyName(keyID))
@@ -189,7 +189,7 @@ func (d *driver) perform(op *history.Op, keyID int32, serial int) {
 	d.lastReturn = op.Return
 	r.finished.Add(1)
 	if !op.Outcome.Answered() {
-		d.identity += int32(len(r.drivers))
+		d.identity += int32(len(r.workers))
 	}
 	if w.Ops[op.Kind].Hold == workloads.BeginsHold && d.client.Outvoted(op) {
 		op.Outcome = history.Failed
@@ -210,14 +210,14 @@ func errorKind(err error) string {
 	return "strategy"
 }
 
-func (d *driver) Score() {
+func (d *worker) Score() {
 	d.counts.Successes++
 	if d.lastReturn <= d.round.deadline {
 		d.scoredInTime++
 	}
 }
 
-func (d *driver) Pause(span time.Duration) {
+func (d *worker) Pause(span time.Duration) {
 	if span > 0 {
 		d.slept = true
 		d.sleepUntil(time.Now().Add(span))
@@ -225,7 +225,7 @@ func (d *driver) Pause(span time.Duration) {
 }
 
 // sleepUntil wakes early when the round is interrupted.
-func (d *driver) sleepUntil(t time.Time) {
+func (d *worker) sleepUntil(t time.Time) {
 	const nap = 100 * time.Millisecond
 	for time.Until(t) > 2*nap {
 		time.Sleep(nap)
@@ -236,11 +236,11 @@ func (d *driver) sleepUntil(t time.Time) {
 	wire.SleepUntil(t)
 }
 
-func (d *driver) backoff(attempt int) time.Duration {
+func (d *worker) backoff(attempt int) time.Duration {
 	return 1 + time.Duration(d.random.Int64N(int64(min(firstBackoff<<min(attempt, 20), longestBackoff))))
 }
 
-func (d *driver) Backoff(refusals int) bool {
+func (d *worker) Backoff(refusals int) bool {
 	refusals += d.earlierRefusals
 	pause := d.backoff(refusals)
 	if d.client.Reply.RetryAfter > 0 {
@@ -259,7 +259,7 @@ func (d *driver) Backoff(refusals int) bool {
 	return d.running()
 }
 
-func (d *driver) Retry(attempt int) bool {
+func (d *worker) Retry(attempt int) bool {
 	d.counts.Retries++
 	attempt += d.underWay.attempts
 	if attempt >= maxAttempts || d.round.draining.Load() {
@@ -273,4 +273,4 @@ func (d *driver) Retry(attempt int) bool {
 	return true
 }
 
-func (d *driver) Sleep(span time.Duration) { d.Pause(span) }
+func (d *worker) Sleep(span time.Duration) { d.Pause(span) }
