@@ -29,8 +29,7 @@ func counterStrategies() []Strategy {
 			define("cas", "GET, then SET IFEQ, retried", allBut(history.LostReply), adding(compareAndSet)),
 			define("locked", "GET and SET under a lock", append(allBut(history.Expiry, history.LostReply), history.Resend),
 				adding(getThenSet.locked(oneByOne, getThenSet.naive().sends))),
-			define("fenced", "GET and SET under a lock, both refusing a stale token", append(allBut(history.LostReply), history.Resend),
-				adding(fencedAdd())),
+			define("fenced", "GET and SET under a lock, both refusing a stale token", allBut(history.LostReply), adding(fencedAdd())),
 		},
 	)
 }

@@ -7,7 +7,7 @@ fails_under:
   native: repeats
   cas: repeats
   locked: expiry lost-reply
-  fenced: lost-reply
+  fenced: repeats
 wrong_edits:
   - "'INCRBY', KEYS[1], ARGV[1] → 'INCR', KEYS[1]"
   - "'INCRBY' → 'DECRBY'"

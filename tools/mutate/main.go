@@ -73,7 +73,7 @@ func main() {
 			continue
 		}
 		group.Go(func() error {
-			fate := try(m.strategy, listed)
+			fate, why := try(m.strategy, listed)
 			mutex.Lock()
 			defer mutex.Unlock()
 			fates[fate]++
@@ -81,7 +81,7 @@ func main() {
 			case fate == survived && !listed:
 				fail(survived, m.name)
 			case fate != survived && fate != skipped && listed:
-				fail("listed as sound, but met "+fate, m.name)
+				fail("listed as sound, but met "+fate, m.name+"\n  "+why)
 			}
 			return nil
 		})
@@ -150,7 +150,7 @@ const (
 
 // try explores a mutant as a user's strategy is, under its claims. Most fail at once, so the cheapest
 // search goes first, and one that is listed as sound is spared the deepest.
-func try(s strategies.Strategy, listed bool) (fate string) {
+func try(s strategies.Strategy, listed bool) (fate, why string) {
 	type search struct {
 		hazards []history.Hazard
 		depth   int
@@ -166,20 +166,22 @@ func try(s strategies.Strategy, listed bool) (fate string) {
 		config.Explore.Hazards, config.Explore.Depth = next.hazards, next.depth
 		var err error
 		if run, err = harness.Run(context.Background(), config); err != nil {
-			return "an error"
+			return "an error", err.Error()
 		}
-		switch verdict := run.Standing().Verdict; {
+		switch standing := run.Standing(); {
 		case run.Explorations[0].Verdict == checker.Skipped:
-			return skipped
-		case verdict == checker.Violation:
-			return "a violation"
-		case verdict != checker.Pass:
-			return "no verdict"
+			return skipped, ""
+		case standing.Verdict == checker.Violation:
+			return "a violation", standing.Broken[0]
+		case standing.Verdict != checker.Pass && strings.Contains(standing.Undecided[0], "an error that no hazard explains"):
+			return "an error", standing.Undecided[0]
+		case standing.Verdict != checker.Pass:
+			return "no verdict", standing.Undecided[0]
 		}
 	}
 	// Only mutants get these two: the sound strategies leak nothing, and have no result that goes unchecked.
 	if slices.ContainsFunc(run.Caveats, func(c results.Caveat) bool { return c.Kind == results.CaveatLeak || c.Kind == results.CaveatUnchecked }) {
-		return "a caveat"
+		return "a caveat", fmt.Sprint(run.Caveats)
 	}
-	return survived
+	return survived, ""
 }

@@ -21,8 +21,9 @@ func (s *session) timed() bool { return s.Expires || s.CallerClock || s.clock.Re
 func (s *session) strikes(a *actor, place hazard.Place, stalled bool) []schedule.Move {
 	moves := make([]schedule.Move, 0, 7)
 	for _, h := range hazard.All() {
-		// A repeat comes within the longest delay, and no stall stretches that.
-		if h.Matters == nil || !h.Matters(place) || h.Delays && stalled {
+		// A repeat comes within the longest delay, and no stall stretches that. A resend repeats nothing from before the stall.
+		repeatsAll := h.Name == history.LostReply || h.Delays && s.Candidate.SeesCuts()
+		if h.Matters == nil || !h.Matters(place) || repeatsAll && stalled {
 			continue
 		}
 		moves = append(moves, schedule.Move{Client: a.id, Hazard: h.Name})
