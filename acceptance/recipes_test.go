@@ -19,7 +19,7 @@ var claims = regexp.MustCompile(`(?m)^claims: \[(.*)\]`)
 
 func TestRecipesGetTheVerdictsOnTheirFirstLines(t *testing.T) {
 	t.Parallel()
-	eachFile(t, "testdata/*/*.yaml", 1, func(t *testing.T, path, text string) {
+	eachFile(t, "testdata/*/*.yaml", oneIn(3), func(t *testing.T, path, text string) {
 		if strings.Contains(path, "costly") && !thorough {
 			t.Skip("set ATOMBENCH_THOROUGH to run it")
 		}

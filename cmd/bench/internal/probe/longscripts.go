@@ -15,7 +15,7 @@ const blocksServer = "blocks the server"
 
 var longScriptProbes = []Probe{
 	{name: "stall", question: "What happens to other clients while a script runs?", disturbs: blocksServer, experiment: stall},
-	{name: "busy", question: "What happens once a script passes the time limit?", disturbs: blocksServer, experiment: busy},
+	{name: "busy", question: "What happens once a script goes over the time limit?", disturbs: blocksServer, experiment: busy},
 	{name: "kill", question: "Can a script that has not written be stopped?", disturbs: blocksServer, experiment: kill},
 	{name: "unkillable", question: "Can a script that has written be stopped?", disturbs: blocksServer, experiment: unkillable},
 }
