@@ -67,14 +67,14 @@ func (g *Generator) Repetitions(times int) (walks []workloads.Scenario) {
 	return walks
 }
 
-// Sequels follow each of a few stretches of a long walk with another operation, which may act on what has built up.
+// Sequels follow the start of a long walk, and nearly all of it, with another operation, which may act on what has built up.
 func (g *Generator) Sequels(long workloads.Scenario) (walks []workloads.Scenario) {
 	repeated := slices.DeleteFunc(slices.Clone(long.Before), func(a action) bool { return a.Client == Observer })
 	for _, spec := range g.work() {
 		if spec.Name == repeated[0].Op {
 			continue
 		}
-		for _, length := range []int{len(repeated) / 10, len(repeated) * 2 / 5, len(repeated) - 1} {
+		for _, length := range []int{len(repeated) / 10, len(repeated) - 1} {
 			other := action{Client: 2 - length%2, Op: spec.Name}
 			walks = append(walks, g.Watched(append(repeated[:length:length], other, repeated[length], other)...))
 		}

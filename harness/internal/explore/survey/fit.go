@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/harness/internal/explore/execute"
 	"github.com/atombench/atombench/harness/internal/explore/judge"
@@ -54,10 +56,24 @@ func (s *surveyor) misfits(j judge.Judge, runs []*execute.Run, enough int) (foun
 	return found
 }
 
-// fit adds one harmless variant after another, each time the one that leaves the fewest walks unexplained.
-// Each variant is a sound set of rules, so whatever fits one is sound: a fault stays a misfit under all of them.
+// fit finds the variants that the walks need, and the walks that no variant explains.
+// The short ones go first, since a fault that they show spares trying every variant on the long ones.
 func (s *surveyor) fit(j judge.Judge) (judge.Judge, []*execute.Run) {
-	misfits := s.misfits(j, s.Walks, len(s.Walks))
+	const longest = 200
+	short := lo.Filter(s.Walks, func(run *execute.Run, _ int) bool { return len(run.Ops) <= longest })
+	// With a limit of its own, the short ones may be too few to choose by.
+	if len(short) > len(s.Walks)/2 {
+		if fitted, misfits := s.fitTo(j, short); len(misfits) > 0 {
+			return fitted, misfits
+		}
+	}
+	return s.fitTo(j, s.Walks)
+}
+
+// fitTo adds one harmless variant after another, each time the one that leaves the fewest walks unexplained.
+// Each variant is a sound set of rules, so whatever fits one is sound: a fault stays a misfit under all of them.
+func (s *surveyor) fitTo(j judge.Judge, walks []*execute.Run) (judge.Judge, []*execute.Run) {
+	misfits := s.misfits(j, walks, len(walks))
 	for len(misfits) > 0 {
 		best, fewest := j, misfits
 		for _, variant := range j.Workload.AllVariants() {
@@ -69,7 +85,7 @@ func (s *surveyor) fit(j judge.Judge) (judge.Judge, []*execute.Run) {
 			if len(s.misfits(with, misfits, len(misfits))) == len(misfits) {
 				continue
 			}
-			left := s.misfits(with, s.Walks, len(fewest))
+			left := s.misfits(with, walks, len(fewest))
 			breaksOthers := slices.ContainsFunc(left, func(run *execute.Run) bool { return !slices.Contains(misfits, run) })
 			if len(left) < len(fewest) && !breaksOthers {
 				best, fewest = with, left
