@@ -53,28 +53,29 @@ func (s *Story) folded(harmful int) (steps []step) {
 	return steps
 }
 
-// withoutMiddle keeps only the start and the end of a long walk, and the step that did the harm.
-func (s *Story) withoutMiddle(steps []step, harmful int) []step {
+// withoutMiddle keeps only the operations at the start and the end of a long walk, and the one that did the harm.
+func (s *Story) withoutMiddle(steps []step, harmful int) (kept []step) {
 	const longest, ends = 120, 20
 	if len(steps) <= longest || !s.oneAtATime() {
 		return steps
 	}
-	// callFrom is the first place, from one on, at which an operation begins.
-	callFrom := func(i int) int {
-		return i + max(slices.IndexFunc(steps[i:], func(at step) bool { return at.Kind == results.Called }), 0)
+	shown := map[int]bool{}
+	for i, at := range steps {
+		if at.Kind != results.Struck && (i < ends || i >= len(steps)-ends || at.index == harmful) {
+			shown[at.call] = true
+		}
 	}
-	from, to := callFrom(ends), callFrom(len(steps)-ends)
-	if i := slices.IndexFunc(steps[from:to], func(at step) bool { return at.index == harmful }); i >= 0 {
-		begins := slices.IndexFunc(steps, func(at step) bool { return at.index == steps[from+i].call })
-		after := callFrom(from + i)
-		return slices.Concat(steps[:from], gapFor(steps[from:begins]), steps[begins:after], gapFor(steps[after:to]), steps[to:])
+	left := 0
+	for i, at := range steps {
+		if i >= ends && i < len(steps)-ends && at.index != harmful && (at.Kind == results.Struck || !shown[at.call]) {
+			left++
+			continue
+		}
+		if left > 0 {
+			kept = append(kept, gap(skipped, left))
+		}
+		kept = append(kept, at)
+		left = 0
 	}
-	return slices.Concat(steps[:from], gapFor(steps[from:to]), steps[to:])
-}
-
-func gapFor(steps []step) []step {
-	if len(steps) == 0 {
-		return nil
-	}
-	return []step{gap(skipped, len(steps))}
+	return kept
 }
