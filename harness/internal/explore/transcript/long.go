@@ -40,7 +40,7 @@ func (s *Story) folded(harmful int) (steps []step) {
 				break
 			}
 			starts = append(starts, end)
-			end = end + size
+			end += size
 		}
 		if len(starts) >= shortestRow {
 			steps = slices.Concat(steps, s.steps[i:starts[1]], []step{gap(omitted, len(starts)-2)}, s.steps[starts[len(starts)-1]:end])
