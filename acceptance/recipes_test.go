@@ -98,7 +98,7 @@ func TestExamplesEarnTheVerdictsThatTheyState(t *testing.T) {
 
 func TestStrictTurnsACaveatIntoAFailure(t *testing.T) {
 	t.Parallel()
-	for path, status := range map[string]int{"testdata/sound/visit-ttl-10min.yaml": 1, "testdata/sound/counter-plain-incr.yaml": 0} {
+	for path, status := range map[string]int{"testdata/sound/counter-ttl-60s.yaml": 1, "testdata/sound/counter-plain-incr.yaml": 0} {
 		if got := bench(t, "explore", "--strict", "--depth", "1", "--hazard", "contention", "--recipe", path); got.status != status {
 			t.Errorf("%s: exit %d: %s", path, got.status, got.printed)
 		}
