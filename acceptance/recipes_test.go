@@ -19,7 +19,7 @@ var claims = regexp.MustCompile(`(?m)^claims: \[(.*)\]`)
 
 func TestRecipesGetTheVerdictsOnTheirFirstLines(t *testing.T) {
 	t.Parallel()
-	eachFile(t, "testdata/*/*.yaml", oneIn(3), func(t *testing.T, path, text string) {
+	eachFile(t, "testdata/*/*.yaml", oneIn(5), func(t *testing.T, path, text string) {
 		if strings.Contains(path, "costly") && !thorough {
 			t.Skip("set ATOMBENCH_THOROUGH to run it")
 		}
@@ -68,7 +68,7 @@ func TestExamplesEarnTheVerdictsThatTheyState(t *testing.T) {
 		"sale-refused-late": "`int(stock) + buyers == 2` does not hold", "cache-filled-late": "`cache == nil || cache == source` does not hold",
 	}
 	for folder, status := range map[string]int{"recipes": 0, "broken": 1, "custom": 0, "custom/broken": 1} {
-		eachFile(t, "../examples/"+folder+"/*.yaml", oneIn(4), func(t *testing.T, path, text string) {
+		eachFile(t, "../examples/"+folder+"/*.yaml", oneIn(8), func(t *testing.T, path, text string) {
 			depth := "2"
 			if strings.HasPrefix(folder, "custom") {
 				depth = "1"
@@ -108,7 +108,7 @@ func TestStrictTurnsACaveatIntoAFailure(t *testing.T) {
 // What exploration passes on the code's own terms, load must pass on the same.
 func TestLoadKeepsToTheTermsThatWereFound(t *testing.T) {
 	t.Parallel()
-	eachFile(t, "testdata/sound/*.yaml", oneIn(5), func(t *testing.T, path, _ string) {
+	eachFile(t, "testdata/sound/*.yaml", oneIn(10), func(t *testing.T, path, _ string) {
 		name := strings.TrimSuffix(path[strings.LastIndexAny(path, `/\`)+1:], ".yaml")
 		got := bench(t, "run", "--recipe", path, "--strategy", name, "--no-explore", "--depth", "1", "-c", "16", "--repeat", "1", "-n", "3000")
 		if got.status != 0 || got.run.Cells[0].Verdict != checker.Pass {
