@@ -28,7 +28,7 @@ With a name, show the commands that are sent and the Lua that is run.`,
 		ValidArgsFunction: func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
 			for _, w := range workloads.Names() {
 				names = append(names, w)
-				for _, s := range builtIn(w) {
+				for _, s := range builtIns(w, true) {
 					names = append(names, w+"/"+s.Name)
 				}
 			}
@@ -43,20 +43,11 @@ With a name, show the commands that are sent and the Lua that is run.`,
 	}
 }
 
-// builtIn also has the strategy that a run includes only with several nodes.
-func builtIn(workload string) []strategies.Strategy {
-	all := strategies.For(workload)
-	if redlock := strategies.Redlock(); redlock.Workload == workload {
-		all = append(all, redlock)
-	}
-	return all
-}
-
 func listCatalogue(out io.Writer) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, w := range workloads.All() {
 		fmt.Fprintf(table, "%s\n  %s\n\n", w.Name, w.Summary)
-		for _, s := range builtIn(w.Name) {
+		for _, s := range builtIns(w.Name, true) {
 			fmt.Fprintf(table, "  %s\t%s\n  \tclaims %s\n", s.Name, s.Summary, claimsInWords(s.Claims))
 			for _, need := range s.Requirements() {
 				fmt.Fprintf(table, "  \tneeds %s\n", need)
@@ -101,7 +92,7 @@ func listCode(out io.Writer, name string) error {
 	}
 	var known []string
 	shown := map[string]bool{}
-	for _, s := range builtIn(w.Name) {
+	for _, s := range builtIns(w.Name, true) {
 		known = append(known, s.Name)
 		if strategyName == "" || strings.EqualFold(s.Name, strategyName) {
 			printCode(out, w, s, shown)

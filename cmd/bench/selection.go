@@ -78,10 +78,7 @@ func (f *selectionFlags) choose(recipesAlone bool) (chosen []strategies.Strategy
 	}
 	var builtIn []strategies.Strategy
 	for _, name := range names {
-		builtIn = append(builtIn, strategies.For(name)...)
-		if redlock := strategies.Redlock(); f.nodes != 0 && name == redlock.Workload {
-			builtIn = append(builtIn, redlock)
-		}
+		builtIn = append(builtIn, builtIns(name, f.nodes != 0)...)
 	}
 	switch {
 	case len(f.strategies) > 0:
@@ -173,6 +170,15 @@ func (f *selectionFlags) named(builtIn, recipes []strategies.Strategy) (chosen [
 		chosen = append(chosen, recipes...)
 	}
 	return chosen, nil
+}
+
+// builtIns lists a workload's strategies and, with severalNodes, also the one that needs them.
+func builtIns(workload string, severalNodes bool) []strategies.Strategy {
+	all := strategies.For(workload)
+	if redlock := strategies.Redlock(); severalNodes && redlock.Workload == workload {
+		all = append(all, redlock)
+	}
+	return all
 }
 
 func unknownStrategy(name string, among []strategies.Strategy) error {

@@ -14,9 +14,8 @@ import (
 	"github.com/atombench/atombench/workloads"
 )
 
-// measure leaves a term that it cannot find as it was asked, so that the walks show what is wrong.
-func (s *surveyor) measure(term history.Term) {
-	value := s.valueOf(term)
+// adoptMeasured leaves a term that could not be found as it was asked, so that the walks show what is wrong.
+func (s *surveyor) adoptMeasured(term history.Term, value int64) {
 	switch {
 	case value == 0:
 		s.JudgedBy = append(s.JudgedBy, fmt.Sprintf("It is not given a %s, and none could be measured, so it is held to those that were asked for.", term))
@@ -40,18 +39,20 @@ func (s *surveyor) valueOf(term history.Term) int64 {
 }
 
 // fixRate is for code that is given one of a limit and a window, and has a rate of its own that decides the other.
-// The one that it is given is then kept at a single value.
-func (s *surveyor) fixRate(given, other history.Term) {
-	usual, fixed := s.valueOf(other), int64(10*time.Second)
+// The one that it is given is then kept at a single value. It takes the other as it usually is, and returns it as it is to be judged.
+func (s *surveyor) fixRate(given, other history.Term, usual int64) int64 {
+	fixed := int64(10 * time.Second)
 	if given == history.Limit {
 		fixed = 10
 	}
 	s.own(given, fixed)
-	if value := s.valueOf(other); usual == 0 || value == 0 || value == usual {
+	value := s.valueOf(other)
+	if usual == 0 || value == 0 || value == usual {
 		s.own(given, 0)
-		return
+		return usual
 	}
 	s.JudgedBy = append(s.JudgedBy, fmt.Sprintf("Its %s follows from its %s, so it is only given a %[2]s of %s.", other, given, wordTerm(given, fixed)))
+	return value
 }
 
 // grantsAll reports whether the last actions all succeed, after the first.

@@ -109,11 +109,12 @@ func (s *surveyor) terms() {
 			own = append(own, term)
 		}
 	}
-	if len(given) == 1 && len(own) == 1 && w.Has(history.Window) && !s.Real() {
-		s.fixRate(given[0], own[0])
-	}
 	for _, term := range own {
-		s.measure(term)
+		value := s.valueOf(term)
+		if len(given) == 1 && w.Has(history.Window) && !s.Real() {
+			value = s.fixRate(given[0], term, value)
+		}
+		s.adoptMeasured(term, value)
 	}
 	if s.Real() && w.PeriodOf(s.Candidate.Own)+s.Params().Late > s.Horizon() && w.Timed() {
 		s.Beyond = fmt.Sprintf("a %s that is too long to wait for", w.Period())
