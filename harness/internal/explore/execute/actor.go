@@ -30,7 +30,7 @@ type actor struct {
 	id      int
 	session *session
 	client  *client.Client
-	source  *rand.PCG
+	source  rand.PCG
 	random  *rand.Rand
 	links   []*link
 	skew    time.Duration
@@ -45,7 +45,7 @@ type actor struct {
 	mutex sync.Mutex
 	open  bool
 	// pauses and resume are nil outside a race.
-	pauses chan *pause
+	pauses chan pause
 	resume chan error
 }
 
@@ -54,7 +54,7 @@ type operation struct {
 	busy bool
 	op   history.Op
 	// at is where it has paused. asleep is set until another client's operation ends or time passes.
-	at     *pause
+	at     pause
 	asleep bool
 	// calls counts its round trips and sleeps, and sent the commands that the server has taken on.
 	calls, sent int
@@ -100,8 +100,9 @@ func (s *session) actor(id int) *actor {
 			return a
 		}
 	}
-	a := &actor{id: id, session: s, source: rand.NewPCG(uint64(id), 0)}
-	a.random = rand.New(a.source)
+	a := &actor{id: id, session: s}
+	a.source.Seed(uint64(id), 0)
+	a.random = rand.New(&a.source)
 	a.client = client.New(s.Candidate, s.Terms, a, a.random, nil)
 	s.actors = append(s.actors, a)
 	return a
@@ -198,13 +199,14 @@ func (a *actor) doAlone() {
 // start begins the next operation of a race, and waits for its first pause.
 func (a *actor) start() {
 	if a.pauses == nil {
-		a.pauses, a.resume = make(chan *pause, 1), make(chan error, 1)
+		a.pauses, a.resume = make(chan pause, 1), make(chan error, 1)
 	}
 	a.begin()
-	go func(op history.Op) {
+	op := a.op
+	a.session.pool.spawn(func() {
 		finished, err := a.perform(op)
-		a.pauses <- &pause{kind: atEnd, finished: finished, err: err}
-	}(a.op)
+		a.pauses <- pause{kind: atEnd, finished: finished, err: err}
+	})
 	a.await()
 }
 
@@ -255,7 +257,7 @@ func (a *actor) ask(p pause) error {
 		return errOver
 	}
 	if a.pauses != nil {
-		a.pauses <- new(p)
+		a.pauses <- p
 		return <-a.resume
 	}
 	for p.kind == atFlush && !p.finishedSending() {

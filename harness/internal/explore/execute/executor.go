@@ -6,11 +6,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"math"
-	"slices"
 	"strconv"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -25,67 +22,6 @@ import (
 	"github.com/atombench/atombench/internal/wire"
 	"github.com/atombench/atombench/workloads"
 )
-
-// Pool is the connections that all the schedules of a run share. The caller closes it.
-type Pool struct {
-	Site *client.Site
-	// Replicated describes the private servers for failover.
-	Replicated server.Options
-
-	keys   atomic.Int64
-	mutex  sync.Mutex
-	shared *wire.Shared
-	// idle are connections of their own, for clients with a WATCH or MULTI open.
-	// Those to further nodes are all borrowed in this way, so they are kept by node.
-	idle map[int][]wire.Transport
-}
-
-// Workers is how many schedules run at a time, each on its own key. Their commands go out in batches.
-const Workers = 64
-
-func (p *Pool) share() wire.Transport {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	if p.shared == nil {
-		// With two, the server works on one batch while the clients prepare the other.
-		p.shared = p.Site.Server.Shared(2)
-	}
-	return p.shared.Transport(nil)
-}
-
-func (p *Pool) borrow(node int) wire.Transport {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	last := len(p.idle[node]) - 1
-	if last < 0 {
-		return p.Site.Server.NodeTransport(node, nil)
-	}
-	transport := p.idle[node][last]
-	p.idle[node] = p.idle[node][:last]
-	return transport
-}
-
-func (p *Pool) giveBack(node int, transport wire.Transport) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	if p.idle == nil {
-		p.idle = map[int][]wire.Transport{}
-	}
-	p.idle[node] = append(p.idle[node], transport)
-}
-
-// Close drops the connections. The pool can be used again.
-func (p *Pool) Close() {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	for _, transport := range slices.Concat(slices.Collect(maps.Values(p.idle))...) {
-		_ = transport.Close()
-	}
-	if p.shared != nil {
-		_ = p.shared.Close()
-	}
-	p.idle, p.shared = nil, nil
-}
 
 // Executor runs one strategy's schedules. A copy with another Candidate of the same strategy is as good.
 type Executor struct {
@@ -238,7 +174,7 @@ func (e Executor) RunAll(ctx context.Context, schedules []schedule.Schedule, fin
 	defer b.stop(nil)
 	workers := make([]worker, min(e.AtOnce(), len(schedules)))
 	for i := range workers {
-		go b.work(&workers[i])
+		e.pool.spawn(func() { b.work(&workers[i]) })
 	}
 	look := time.NewTicker(patience / 4)
 	defer look.Stop()

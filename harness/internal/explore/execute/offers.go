@@ -17,9 +17,10 @@ const Lateness = 2 * time.Millisecond
 // timed reports whether time has been seen to matter so far.
 func (s *session) timed() bool { return s.Expires || s.CallerClock || s.clock.Read }
 
-// strikes lists the hazards that could have struck the step just made.
-func (s *session) strikes(a *actor, place hazard.Place, stalled bool) []schedule.Move {
-	moves := make([]schedule.Move, 0, 7)
+// appendStrikes adds the hazards that could have struck the step just made, had none struck before.
+func (s *session) appendStrikes(moves []schedule.Move, a *actor, place hazard.Place, stalled bool) []schedule.Move {
+	const usual = 7
+	moves = slices.Grow(moves, usual)
 	for _, h := range hazard.All() {
 		// A repeat comes within the longest delay, and no stall stretches that. A resend repeats nothing from before the stall.
 		repeatsAll := h.Name == history.LostReply || h.Delays && s.Candidate.SeesCuts()

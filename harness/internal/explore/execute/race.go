@@ -20,6 +20,7 @@ func (s *session) race() {
 	}
 	slices.SortFunc(s.actors, func(a, b *actor) int { return a.id - b.id })
 	defer s.endStalls()
+	s.Points = make([]schedule.Point, 0, len(moves)+len(scenario.Race))
 	// last is the client that moved last, unless anyone may move next for free.
 	var last *actor
 	for !s.halted() {
@@ -144,8 +145,8 @@ func (s *session) apply(point *schedule.Point) *actor {
 	}
 	a.send(struck, move)
 	point.Site = a.site
-	if move.Hazard == "" {
-		point.Strikes = append(point.Strikes, s.strikes(a, place, stalled)...)
+	if move.Hazard == "" && !s.cutOff {
+		point.Strikes = s.appendStrikes(point.Strikes, a, place, stalled)
 	}
 	if struck.Delays {
 		return nil // While it redials, anyone may move.

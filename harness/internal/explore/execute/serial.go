@@ -33,12 +33,12 @@ func (s *session) serialWorkload() bool { return s.Candidate.Workload.Serial }
 
 // open prepares the fresh key. It is no action of the scenario, so that shrinking cannot drop it.
 func (s *session) open() {
-	opening, actions := s.Candidate.Workload.Opening, s.Schedule.Scenario.Actions()
+	opening := s.Candidate.Workload.Opening
 	if opening == "" {
 		return
 	}
 	by := 0
-	for _, action := range actions {
+	for _, action := range s.Schedule.Scenario.Actions() {
 		by = cmp.Or(action.Client, by)
 	}
 	a := s.actor(max(by, 1))

@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -35,51 +36,76 @@ func (s State) Find(key string) (Entry, bool) {
 	return s[i], true
 }
 
-// readers give the whole content of a key of each type, as a flat list with so many words for each element.
-var readers = map[string]struct {
-	command []any
+// reader gives the whole content of a key, as a flat list with so many words for each element.
+type reader struct {
+	command string
+	args    []any
 	words   int
-}{
-	"string": {command: []any{"MGET"}, words: 1},
-	"list":   {command: []any{"LRANGE", 0, -1}, words: 1},
-	"set":    {command: []any{"SMEMBERS"}, words: 1},
-	"hash":   {command: []any{"HGETALL"}, words: 2},
-	"zset":   {command: []any{"ZRANGE", 0, -1, "WITHSCORES"}, words: 2},
-	"stream": {command: []any{"XRANGE", "-", "+"}, words: 1},
 }
 
+var readers = map[string]reader{
+	"string": {command: "MGET", words: 1},
+	"list":   {command: "LRANGE", args: []any{0, -1}, words: 1},
+	"set":    {command: "SMEMBERS", words: 1},
+	"hash":   {command: "HGETALL", words: 2},
+	"zset":   {command: "ZRANGE", args: []any{0, -1, "WITHSCORES"}, words: 2},
+	"stream": {command: "XRANGE", args: []any{"-", "+"}, words: 1},
+}
+
+// observe asks about all the keys at a time, in three round trips.
 func observe(c *clock.Clock, conn *wire.Conn) (State, error) {
-	deadlines, err := c.DeadlinesOf(conn, c.Keys)
 	state := State{}
+	deadlines, err := c.DeadlinesOf(conn, c.Keys)
 	for i, deadline := range deadlines {
-		if deadline == clock.Missing || err != nil {
-			continue
+		if deadline != clock.Missing {
+			state = append(state, Entry{Key: c.Keys[i], Deadline: deadline})
+			_ = conn.Send("TYPE", c.Keys[i]) // it only queues
 		}
-		entry := Entry{Key: c.Keys[i], Deadline: deadline}
-		if err = entry.read(conn); err != nil {
-			break
-		}
-		var fields []int64
-		_, fields, err = c.FieldDeadlines(conn, entry.Key)
-		if deadline == clock.NoExpiry && len(fields) > 0 && slices.Min(fields) >= 0 {
-			entry.Deadline, entry.ByFields = slices.Max(fields), true
-		}
-		state = append(state, entry)
+	}
+	if err != nil || len(state) == 0 {
+		return state, err
+	}
+	kinds, err := redis.Strings(conn.Do(""))
+	if err != nil {
+		return nil, err
+	}
+	for i, kind := range kinds {
+		// For a module's type, any command will do that keeps the replies in step.
+		read := readers[kind]
+		_ = conn.Send(cmp.Or(read.command, "TYPE"), append([]any{state[i].Key}, read.args...)...)
+	}
+	contents, err := redis.Values(conn.Do(""))
+	for i := 0; i < len(contents) && err == nil; i++ {
+		err = state[i].fill(c, conn, kinds[i], contents[i])
 	}
 	return state, err
 }
 
-func (e *Entry) read(conn redis.Conn) error {
-	const shown = 4
-	kind, err := redis.String(conn.Do("TYPE", e.Key))
-	reader, known := readers[kind]
-	if !known {
+// fill completes an entry from its reader's reply.
+func (e *Entry) fill(c *clock.Clock, conn redis.Conn, kind string, content any) error {
+	if _, known := readers[kind]; !known {
 		e.Content, e.Size = "a "+kind, 1
+		return nil
+	}
+	words, err := redis.Values(content, nil)
+	if err != nil {
 		return err
 	}
-	words, err := redis.Values(conn.Do(reader.command[0].(string), append([]any{e.Key}, reader.command[1:]...)...))
+	e.describe(kind, words)
+	if kind == "stream" {
+		e.Content += pending(conn, e.Key)
+	}
+	_, fields, err := c.FieldDeadlines(conn, e.Key)
+	if e.Deadline == clock.NoExpiry && len(fields) > 0 && slices.Min(fields) >= 0 {
+		e.Deadline, e.ByFields = slices.Max(fields), true
+	}
+	return err
+}
+
+func (e *Entry) describe(kind string, words []any) {
+	const shown = 4
 	var elements []string
-	for element := range slices.Chunk(words, reader.words) {
+	for element := range slices.Chunk(words, readers[kind].words) {
 		text := wire.Text(element[0])
 		switch entry, _ := element[0].([]any); {
 		case len(entry) > 0:
@@ -101,10 +127,6 @@ func (e *Entry) read(conn redis.Conn) error {
 	default:
 		e.Content = "[" + strings.Join(elements, ", ") + "]"
 	}
-	if kind == "stream" && err == nil {
-		e.Content += pending(conn, e.Key)
-	}
-	return err
 }
 
 // pending words how many entries a stream's groups have handed out and not had acknowledged.

@@ -9,7 +9,7 @@ import (
 )
 
 // Weigh sets MostOps by what scenarios add to the server's memory. The long
-// one, which is run only if it surely fits, tells what each further operation costs.
+// one, which is run only if it surely fits and could make more room, tells what each further operation costs.
 func (e *Executor) Weigh(ctx context.Context, short, long workloads.Scenario) error {
 	const leastBytes = 256
 	perOp := func(bytes int64, s workloads.Scenario) int64 { return max(bytes/int64(max(s.Size(), 1)), leastBytes) }
@@ -20,7 +20,7 @@ func (e *Executor) Weigh(ctx context.Context, short, long workloads.Scenario) er
 	_, budget := e.pool.Site.Measure()
 	budget /= 2 // The watch on memory wants room for twice what was last added.
 	e.MostOps = int(budget / perOp(first, short))
-	if long.Size() == 0 || long.Size() > e.MostOps {
+	if long.Size() == 0 || long.Size() > e.MostOps || perOp(first, short) == leastBytes {
 		return nil
 	}
 	whole, weighed, err := e.added(ctx, long)

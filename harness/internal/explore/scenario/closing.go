@@ -93,14 +93,14 @@ func (g *Generator) Closed(s workloads.Scenario, hazard history.Hazard) workload
 		s.After = slices.Concat(s.After, probe, after(s.Period-g.Early), after(g.Early+g.Late), later.unwind(s))
 	default:
 		// A crashed operation excuses one period of refusals, so these span more than one.
-		s.After = slices.Concat(s.After, probe, later.unwind(s), after(part(s.Period)), after(part(s.Period)), after(g.Late+s.Period))
+		s.After = slices.Concat(s.After, probe, later.unwind(s), after(Part(s.Period)), after(Part(s.Period)), after(g.Late+s.Period))
 	}
 	return g.Restrict(s)
 }
 
 // Stuck waits out every lease or window, and then probes for longer than one more.
 func (g *Generator) Stuck(s workloads.Scenario) (actions []action) {
-	for _, pause := range []time.Duration{s.Period + g.Late, part(s.Period), part(s.Period)} {
+	for _, pause := range []time.Duration{s.Period + g.Late, Part(s.Period), Part(s.Period)} {
 		actions = slices.Concat(actions, []action{wait(pause)}, g.Probe(s))
 	}
 	return actions

@@ -18,13 +18,13 @@ func (g *Generator) lapses(timed bool) (walks []workloads.Scenario) {
 				continue
 			}
 			late := g.call(spec, 1, period)
-			for _, pause := range []time.Duration{part(period), period + g.Late} {
-				walks = append(walks, then(s, g.Main(s, 1), wait(part(period)), g.Main(s, 2), wait(pause), late))
+			for _, pause := range []time.Duration{Part(period), period + g.Late} {
+				walks = append(walks, then(s, g.Main(s, 1), wait(Part(period)), g.Main(s, 2), wait(pause), late))
 			}
 			// Others keep the key alive meanwhile, and one of them takes the place that has lapsed.
-			others := slices.Concat([]action{g.Main(s, 1), wait(part(period))}, g.Fill(s, filler, s.Limit-1))
+			others := slices.Concat([]action{g.Main(s, 1), wait(Part(period))}, g.Fill(s, filler, s.Limit-1))
 			for _, past := range []time.Duration{g.Early, g.Late} {
-				walks = append(walks, then(s, slices.Concat(others, []action{wait(period - part(period) + past), g.Main(s, 2), late, g.Main(s, 3)})...))
+				walks = append(walks, then(s, slices.Concat(others, []action{wait(period - Part(period) + past), g.Main(s, 2), late, g.Main(s, 3)})...))
 			}
 		}
 	}

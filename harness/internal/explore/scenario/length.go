@@ -21,23 +21,28 @@ func Work(s workloads.Scenario) int {
 // few is how far a probe goes past a high limit, and how long one is that does not try to reach it.
 const few = 3
 
+// pastLimit is how many more operations go just past the strategy's own limit, counting those since the last wait.
+func (g *Generator) pastLimit(done []action) int {
+	left := int(g.Own.Limit)
+	for _, a := range slices.Backward(done) {
+		if a.Op == "" {
+			break
+		}
+		if a.Op == g.main().Name {
+			left -= max(a.Times, 1)
+		}
+	}
+	return max(left, 0) + few
+}
+
 // probers are the generators for the first probe after a race, and for the later ones. With a high limit of the
 // strategy's own, the first stops just past it and the others are short. The walks show that a whole limit comes back.
 func (g *Generator) probers(s workloads.Scenario) (first, later *Generator) {
 	if g.Own.Limit <= high || g.TakesCost() {
 		return g, g
 	}
-	used := 0
-	for _, a := range s.Before {
-		switch a.Op {
-		case "":
-			used = 0
-		case g.main().Name:
-			used += max(a.Times, 1)
-		}
-	}
 	first, later = new(*g), new(*g)
-	first.mostTries, later.mostTries = max(g.Own.Limit-int64(used), 0)+few, few
+	first.mostTries, later.mostTries = int64(g.pastLimit(s.Before)), few
 	return first, later
 }
 
@@ -48,22 +53,18 @@ func (g *Generator) abridge(actions []action) []action {
 		return actions
 	}
 	actions = slices.Clone(actions)
-	left, full := int(g.Own.Limit), few
+	full := few
 	for i := range actions {
 		a := &actions[i]
-		if a.Op == "" {
-			left = int(g.Own.Limit)
+		if a.Times <= few {
 			continue
 		}
-		if a.Times > few {
-			a.Times = min(a.Times, max(left, 0)+few)
-			if a.Times > high && full == 0 {
-				a.Times = few
-			} else if a.Times > high {
-				full--
-			}
+		a.Times = min(a.Times, g.pastLimit(actions[:i]))
+		if a.Times > high && full == 0 {
+			a.Times = few
+		} else if a.Times > high {
+			full--
 		}
-		left -= max(a.Times, 1)
 	}
 	return actions
 }

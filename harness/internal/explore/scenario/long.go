@@ -50,7 +50,7 @@ func (g *Generator) bursts(timed bool) (walks []workloads.Scenario) {
 		}
 		if timed {
 			rest := g.Fill(s, filler+int(s.Limit), s.Limit)
-			walks = append(walks, then(s, slices.Concat(half, []action{wait(part(s.Period))}, rest, []action{wait(part(s.Period))}, g.Probe(s))...))
+			walks = append(walks, then(s, slices.Concat(half, []action{wait(Part(s.Period))}, rest, []action{wait(Part(s.Period))}, g.Probe(s))...))
 		}
 		return walks
 	}
@@ -78,7 +78,7 @@ func (g *Generator) polls() []workloads.Scenario {
 func (g *Generator) busySpells() (walks []workloads.Scenario) {
 	const mostRounds = 2500
 	s := g.Base()
-	step := part(s.Period)
+	step := Part(s.Period)
 	for _, life := range g.Lives {
 		rounds := int((life - g.Early) / step)
 		if life <= s.Period+g.Late || rounds > mostRounds {

@@ -122,7 +122,7 @@ func (g *Generator) states() (states []workloads.Scenario) {
 		}
 		full := then(empty, g.Fill(empty, filler, limit)...)
 		for _, state := range append(ones, full) {
-			for _, pause := range []time.Duration{part(state.Period), state.Period - g.Early, state.Period + g.Late} {
+			for _, pause := range []time.Duration{Part(state.Period), state.Period - g.Early, state.Period + g.Late} {
 				states = append(states, then(state, wait(pause)))
 			}
 		}

@@ -67,7 +67,7 @@ func (g *Generator) Simpler(s workloads.Scenario) (simpler []workloads.Scenario)
 				}
 			}
 		}
-		for _, shorter := range []time.Duration{g.Early, part(s.Period), s.Period - g.Early, s.Period + g.Early, s.Period + g.Late} {
+		for _, shorter := range []time.Duration{g.Early, Part(s.Period), s.Period - g.Early, s.Period + g.Early, s.Period + g.Late} {
 			if shorter < old.Wait {
 				try(wait(shorter))
 			}

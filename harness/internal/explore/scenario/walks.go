@@ -8,8 +8,8 @@ import (
 	"github.com/atombench/atombench/workloads"
 )
 
-// part is more than half of a period, so that two of them outlast it.
-func part(period time.Duration) time.Duration { return (period * 3 / 5).Truncate(time.Millisecond) }
+// Part is more than half of a period, so that two of them outlast it.
+func Part(period time.Duration) time.Duration { return (period * 3 / 5).Truncate(time.Millisecond) }
 
 // UntilRound is the time from one until the clock next shows a whole multiple of the unit.
 func UntilRound(from time.Time, unit time.Duration) time.Duration {
@@ -113,9 +113,9 @@ func (g *Generator) sequences(timed bool) (short, long []workloads.Scenario) {
 	exact, rough := noWait, noWait
 	if timed && g.Workload.Timed() {
 		exact = func(p time.Duration) []time.Duration {
-			return []time.Duration{0, part(p), p - g.Early, p, p + g.Early, p + g.Late}
+			return []time.Duration{0, Part(p), p - g.Early, p, p + g.Early, p + g.Late}
 		}
-		rough = func(p time.Duration) []time.Duration { return []time.Duration{0, part(p), p + g.Late} }
+		rough = func(p time.Duration) []time.Duration { return []time.Duration{0, Part(p), p + g.Late} }
 	}
 	for i, period := range g.periods() {
 		for j, limit := range g.limits() {
@@ -215,7 +215,7 @@ func (g *Generator) randomWait(r *rand.Rand, s workloads.Scenario, onlyParts boo
 		return pick(r, []time.Duration{time.Millisecond, time.Second, 11 * time.Second, time.Minute, s.Period + g.Late, 25 * time.Hour, g.Horizon / 3})
 	}
 	if onlyParts {
-		return pick(r, []time.Duration{part(s.Period), part(s.Period), part(s.Period) / 2}).Truncate(time.Millisecond)
+		return pick(r, []time.Duration{Part(s.Period), Part(s.Period), Part(s.Period) / 2}).Truncate(time.Millisecond)
 	}
 	ahead, now := deadlines(s)
 	// Windows and leases may also follow the clock, or add up.
@@ -224,7 +224,7 @@ func (g *Generator) randomWait(r *rand.Rand, s workloads.Scenario, onlyParts boo
 		targets = append(targets, deadline-now, deadline-now, deadline-now+s.Period)
 	}
 	if r.IntN(4) == 0 {
-		return pick(r, []time.Duration{time.Millisecond, s.Period / 10, part(s.Period), s.Period * 5 / 2}).Truncate(time.Millisecond)
+		return pick(r, []time.Duration{time.Millisecond, s.Period / 10, Part(s.Period), s.Period * 5 / 2}).Truncate(time.Millisecond)
 	}
 	return max(pick(r, targets)+pick(r, []time.Duration{-g.Early, -g.Early, 0, g.Early, g.Late, g.Late, -400 * time.Millisecond}), 0)
 }

@@ -65,7 +65,7 @@ type Search struct {
 type departure struct {
 	from     *Visit
 	at       int
-	move     schedule.Move
+	move     *schedule.Move
 	cost     Cost
 	scenario int
 }
@@ -105,8 +105,8 @@ func (s *Search) Extend(v *Visit) {
 		if point.Preempts {
 			cost.Preemptions++
 		}
-		for _, other := range point.Others {
-			s.depart(v, at, other, cost)
+		for i := range point.Others {
+			s.depart(v, at, &point.Others[i], cost)
 		}
 	}
 	s.stall(v)
@@ -119,8 +119,8 @@ func (s *Search) Strike(v *Visit) {
 	}
 	// The last given move may be a switch to a client, whose step has not been offered to the hazard yet.
 	for at := max(len(v.Moves)-1, 0); at < len(v.Points); at++ {
-		for _, strike := range v.Points[at].Strikes {
-			cost := v.Cost
+		for i := range v.Points[at].Strikes {
+			strike, cost := &v.Points[at].Strikes[i], v.Cost
 			switch {
 			case strike.Hazard == history.Contention && s.Hazard == history.Contention:
 				cost.Preemptions++
@@ -144,13 +144,13 @@ func (s *Search) stall(v *Visit) {
 	cost := v.Cost
 	cost.Stalls++
 	for at := len(v.Moves); at < len(v.Points); at++ {
-		for _, stall := range v.Points[at].Stalls {
-			s.depart(v, at, stall, cost)
+		for i := range v.Points[at].Stalls {
+			s.depart(v, at, &v.Points[at].Stalls[i], cost)
 		}
 	}
 }
 
-func (s *Search) depart(from *Visit, at int, move schedule.Move, cost Cost) {
+func (s *Search) depart(from *Visit, at int, move *schedule.Move, cost Cost) {
 	if cost.Preemptions <= s.Preemptions {
 		s.add(departure{from: from, at: at, move: move, cost: cost, scenario: from.Scenario})
 	}
@@ -175,7 +175,7 @@ func (s *Search) Next() []Node {
 			for i, d := range chosen {
 				nodes[i] = Node{Scenario: d.scenario, Cost: d.cost}
 				if d.from != nil {
-					nodes[i].Moves = append(schedule.Moves(d.from.Points[:d.at]), d.move)
+					nodes[i].Moves = append(schedule.Moves(d.from.Points[:d.at]), *d.move)
 				}
 			}
 			return nodes

@@ -78,10 +78,10 @@ func (s *surveyor) uncheckedResults() {
 	j := s.Judge()
 	parts := []struct {
 		name    string
-		falsify func(*history.Op) bool
+		falsify func(history.Op) (history.Op, bool)
 	}{
-		{name: "value", falsify: func(op *history.Op) bool { op.Value = absurd; return op.HasValue }},
-		{name: s.workload().Value2, falsify: func(op *history.Op) bool { op.Value2 = absurd; return op.HasValue2 }},
+		{name: "value", falsify: func(op history.Op) (history.Op, bool) { op.Value = absurd; return op, op.HasValue }},
+		{name: s.workload().Value2, falsify: func(op history.Op) (history.Op, bool) { op.Value2 = absurd; return op, op.HasValue2 }},
 	}
 	for kind, spec := range s.workload().Ops {
 		for _, part := range parts {
@@ -92,11 +92,11 @@ func (s *surveyor) uncheckedResults() {
 				}
 				var h *history.History
 				for i, op := range run.Ops {
-					if op.Kind == history.Kind(kind) && part.falsify(&op) {
+					if falsified, has := part.falsify(op); has && op.Kind == history.Kind(kind) {
 						if h == nil {
 							h = j.History(run)
 						}
-						h.Ops[i] = op
+						h.Ops[i] = falsified
 					}
 				}
 				if h != nil {

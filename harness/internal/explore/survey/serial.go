@@ -12,6 +12,7 @@ import (
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/harness/internal/client"
 	"github.com/atombench/atombench/harness/internal/explore/execute"
+	"github.com/atombench/atombench/harness/internal/explore/scenario"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/workloads"
@@ -141,7 +142,7 @@ func (s *surveyor) timedWalks() {
 	var outlasting, partial []time.Duration
 	for _, life := range thinned(lifetimes(s.Walks), 4) {
 		outlasting = append(outlasting, life+g.Early)
-		partial = append(partial, (life * 3 / 5).Truncate(time.Millisecond))
+		partial = append(partial, scenario.Part(life))
 	}
 	if s.CallerClock || s.ServerClock {
 		outlasting = append(outlasting, g.Lease+g.Late, 32*24*time.Hour)

@@ -1,22 +1,16 @@
 package transcript
 
 import (
+	"fmt"
 	"slices"
-	"time"
 
 	"github.com/atombench/atombench/harness/internal/explore/execute"
-	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/results"
 )
 
-// These are the hazards of a step that stands for like operations, or any steps, that a transcript leaves out. By is their number.
-const (
-	omitted history.Hazard = "omitted"
-	skipped history.Hazard = "skipped"
-)
-
-func gap(kind history.Hazard, count int) step {
-	return step{Event: execute.Event{Kind: results.Struck, Hazard: kind, By: time.Duration(count)}, index: -2}
+// gap is a step that stands for those which a transcript leaves out.
+func gap(format string, count int) step {
+	return step{Event: execute.Event{Kind: results.Struck}, index: -2, leftOut: fmt.Sprintf(format, count)}
 }
 
 // folded leaves out the middle of each long row of like operations that nothing interrupts.
@@ -43,7 +37,7 @@ func (s *Story) folded(harmful int) (steps []step) {
 			end += size
 		}
 		if len(starts) >= shortestRow {
-			steps = slices.Concat(steps, s.steps[i:starts[1]], []step{gap(omitted, len(starts)-2)}, s.steps[starts[len(starts)-1]:end])
+			steps = slices.Concat(steps, s.steps[i:starts[1]], []step{gap("%d more like it", len(starts)-2)}, s.steps[starts[len(starts)-1]:end])
 			i = end
 			continue
 		}
@@ -72,7 +66,7 @@ func (s *Story) withoutMiddle(steps []step, harmful int) (kept []step) {
 			continue
 		}
 		if left > 0 {
-			kept = append(kept, gap(skipped, left))
+			kept = append(kept, gap("%d more steps, one at a time", left))
 		}
 		kept = append(kept, at)
 		left = 0

@@ -2,6 +2,7 @@
 package transcript
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -38,6 +39,8 @@ type step struct {
 	call    int
 	before  execute.State
 	changes []change
+	// leftOut is the text of a gap.
+	leftOut string
 }
 
 // New reads a run. namespace starts the names of the strategy's functions, and shownNamespace stands for it.
@@ -118,7 +121,7 @@ func (s *Story) Transcript(harmful int) *results.Transcript {
 				line.Text = "(in the background) " + line.Text
 			}
 		case results.Struck:
-			line.Text = s.wordHazard(at)
+			line.Text = cmp.Or(at.leftOut, s.wordHazard(at))
 		}
 		shown.Events = append(shown.Events, line)
 	}
@@ -167,10 +170,6 @@ func (s *Story) wordHazard(at step) string {
 		return "time passes: " + about(at.By)
 	case history.NodeCut, history.NodeRestart, history.NodeExpiry:
 		return strings.Replace(at.Hazard.Meaning(), "one node", fmt.Sprint("node ", at.Node), 1)
-	case omitted:
-		return fmt.Sprintf("%d more like it", int(at.By))
-	case skipped:
-		return fmt.Sprintf("%d more steps, one at a time", int(at.By))
 	case history.ClockSkew:
 		return "its clock is " + wordSkew(at.By)
 	case history.Expiry:
