@@ -1,6 +1,8 @@
 package workloads
 
 import (
+	"time"
+
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
 )
@@ -41,6 +43,7 @@ func queue() *Workload {
 		ArgName: "job",
 		Variants: []Variant{
 			{Name: reaped, Says: "A lapsed claim comes back once reap has run.", Shows: func(t Trial) bool { return t.Do(Action{Client: 1, Op: "reap"})[0].Outcome != history.Failed }},
+			{Name: ReapedTwice, Says: "It takes two reaps, of which the first only marks the job.", Shows: needsTwoReaps},
 			{Name: ackSilent, Says: "An ack does not say whether it came in time.", Shows: func(t Trial) bool { return t.Silent("ack") }},
 		},
 		Model: func(rules history.Rules, _ []history.Op) checker.Judge {
@@ -50,6 +53,22 @@ func queue() *Workload {
 		Traffic: queueTraffic,
 		Drain:   drainQueue,
 	}
+}
+
+func needsTwoReaps(t Trial) bool {
+	lease := t.Terms().Lease
+	claim := func(client int) Action { return Action{Client: client, Op: "claim", Arg: lease.Milliseconds()} }
+	reap := Action{Client: 2, Op: "reap"}
+	ops := t.Do(Action{Client: 1, Op: "push"}, claim(1), Action{Wait: lease + 2*time.Second}, reap, claim(2), reap, claim(2))
+	return ops[1].Outcome == history.OK && ops[3].Outcome == history.Refused && ops[5].Outcome == history.OK
+}
+
+// Sweeps is how often the sweeping operation must be done for a lapsed hold to come back.
+func Sweeps(variants history.Variants) int {
+	if variants.Has(ReapedTwice) {
+		return 2
+	}
+	return 1
 }
 
 // queueTraffic pushes a job and works on one, which is seldom the same.
@@ -72,7 +91,9 @@ func queueTraffic(c Client, p Params) {
 // drainQueue reaps before each claim, since a reaper may fetch only a few at a time.
 func drainQueue(p Params, do func(kind history.Kind, arg int64) history.Outcome) {
 	for {
-		do(QueueReap, 0)
+		for range Sweeps(p.Variants) {
+			do(QueueReap, 0)
+		}
 		if do(QueueClaim, p.Lease.Milliseconds()) != history.OK {
 			return
 		}

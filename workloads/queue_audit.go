@@ -13,8 +13,9 @@ import (
 
 // queueAudit finds claims that were refused although a job was surely waiting throughout.
 type queueAudit struct {
-	slack           slack
-	needsReap       bool
+	slack slack
+	// reapsNeeded is how many it takes for a lapsed claim to come back.
+	reapsNeeded     int
 	refusals, reaps firstToReturn
 	// unknowns are the claims that may each have taken any one job, and longest is the longest of their leases.
 	unknowns []*history.Op
@@ -58,12 +59,15 @@ func auditQueue(rules history.Rules, ops []history.Op) *checker.Finding {
 	}
 	isReap := func(op history.Op) bool { return op.Kind == QueueReap }
 	a := queueAudit{
-		slack: slackOf(rules), needsReap: rules.Variants.Has(reaped) || slices.ContainsFunc(ops, isReap),
+		slack:    slackOf(rules),
 		refusals: newFirstToReturn(claims(history.Refused)), unknowns: claims(history.Unknown),
 		reaps: newFirstToReturn(pick(ops, func(op *history.Op) bool { return op.Kind == QueueReap && op.Outcome.Answered() })),
 	}
 	if len(a.refusals.byCall) == 0 {
 		return nil
+	}
+	if rules.Variants.Has(reaped) || slices.ContainsFunc(ops, isReap) {
+		a.reapsNeeded = Sweeps(rules.Variants)
 	}
 	for _, op := range a.unknowns {
 		a.longest = max(a.longest, leaseOf(op))
@@ -75,15 +79,16 @@ func auditQueue(rules history.Rules, ops []history.Op) *checker.Finding {
 	return a.judge(absences)
 }
 
-// reapedAfter is by when a reap has surely been made after a time, if the queue needs one.
+// reapedAfter is by when the reaps that the queue needs have surely been made after a time.
 func (a *queueAudit) reapedAfter(t int64) int64 {
-	if !a.needsReap {
-		return t
+	for range a.reapsNeeded {
+		reap := a.reaps.after(t)
+		if reap == nil {
+			return history.Never
+		}
+		t = reap.Return
 	}
-	if reap := a.reaps.after(t); reap != nil {
-		return reap.Return
-	}
-	return history.Never
+	return t
 }
 
 // refusedInTime reports whether an ack was refused that should not have been. That is the fault to show, since it may have taken effect.

@@ -139,6 +139,8 @@ func TestQueueVerdicts(t *testing.T) {
 		{"a job is overlooked", queue, claimed + "3 claim 100 120 121 refused; 3 claim 100 122 123 ok 7", "turned away"},
 		{"a reap that came too soon", queue, claimed + "3 reap 0 50 51 ok; 3 claim 100 120 121 refused", "pass"},
 		{"a reap that missed it", queue, claimed + "3 reap 0 118 119 ok; 3 claim 100 120 121 refused", "job lost: 1 jobs lost"},
+		{"one reap of two", queue + `, "reaped_twice": true`, claimed + "3 reap 0 118 119 ok; 3 claim 100 120 121 refused", "pass"},
+		{"two reaps that missed it", queue + `, "reaped_twice": true`, claimed + "3 reap 0 118 119 ok; 3 reap 0 120 121 ok; 3 claim 100 122 123 refused", "job lost: 1 jobs lost"},
 		{"an unknown claim may hide a job", queue, "1 push 7 1 2 ok; 2 claim 100 3 4 unknown; 3 claim 100 500 501 refused", "pass"},
 		{"but not for two leases", queue, "1 push 7 1 2 ok; 2 claim 100 3 4 unknown; 3 claim 100 5 6 refused; 3 claim 100 120 121 refused", "job lost: 1 jobs lost"},
 		{"nor two jobs", queue, "1 push 7 1 2 ok; 1 push 8 1 2 ok; 2 claim 100 3 4 unknown; 3 claim 100 5 6 refused", "job lost: 1 jobs lost"},

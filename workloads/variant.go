@@ -44,6 +44,8 @@ const (
 	Seconds history.Variant = "seconds"
 	// CallerClock is for code that counts from when its caller read the clock, however late the command arrives.
 	CallerClock history.Variant = "caller_clock"
+	// ReapedTwice is for code whose sweeping operation first only marks a lapsed hold, and takes it back the next time.
+	ReapedTwice history.Variant = "reaped_twice"
 )
 
 // AllVariants adds those to the workload's own.

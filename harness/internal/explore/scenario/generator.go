@@ -196,7 +196,7 @@ func (g *Generator) Fill(s workloads.Scenario, first int, n int64) (actions []ac
 	sweep := g.find(func(spec *workloads.OpSpec) bool { return spec.Sweeps })
 	for i := range int(n) {
 		if sweep != nil {
-			actions = append(actions, g.call(sweep, first+i, s.Period))
+			actions = append(actions, slices.Repeat([]action{g.call(sweep, first+i, s.Period)}, workloads.Sweeps(g.Variants))...)
 		}
 		actions = append(actions, g.Main(s, first+i))
 	}

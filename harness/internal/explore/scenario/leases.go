@@ -32,15 +32,24 @@ func (g *Generator) lapses(timed bool) (walks []workloads.Scenario) {
 }
 
 // ShortPeriods have a lease or window that is over before the clock's next second. In all other scenarios it lasts more than a second.
-func (g *Generator) ShortPeriods() (walks []workloads.Scenario) {
-	const period = 90 * time.Millisecond
-	if len(g.periods()) == 1 || g.WholeSeconds {
+func (g *Generator) ShortPeriods() []workloads.Scenario {
+	if g.WholeSeconds {
 		return nil
 	}
-	short := *g
-	short.OnePeriod, short.Lease, short.Window = true, period, period
-	s := short.Base()
-	for _, walk := range append(short.lapses(true), short.ladder(then(s, slices.Concat(g.Supply(s, 1), g.Fill(s, 1, max(s.Limit, 1)))...))) {
+	return g.withPeriod(90 * time.Millisecond)
+}
+
+// LongPeriods have one of a month, which outlasts a fixed expiry of some days, and 2^31 milliseconds. All others last a day at most.
+func (g *Generator) LongPeriods() []workloads.Scenario { return g.withPeriod(31 * 24 * time.Hour) }
+
+func (g *Generator) withPeriod(period time.Duration) (walks []workloads.Scenario) {
+	if len(g.periods()) == 1 {
+		return nil
+	}
+	other := *g
+	other.OnePeriod, other.Lease, other.Window = true, period, period
+	s := other.Base()
+	for _, walk := range append(other.lapses(true), other.ladder(then(s, slices.Concat(g.Supply(s, 1), g.Fill(s, 1, max(s.Limit, 1)))...))) {
 		walks = append(walks, g.Restrict(walk))
 	}
 	return walks

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/harness/internal/clock"
 	"github.com/atombench/atombench/harness/internal/explore/execute"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/results"
@@ -18,6 +19,7 @@ func (s *surveyor) caveats() {
 	s.numberRange()
 	// Much code is only meant for whole seconds, and many libraries take the lease for a setting that all their callers share.
 	s.rightOnlyIf(fmt.Sprintf("its %s is a second or more. With a shorter one", s.workload().Period()), s.Generator().ShortPeriods())
+	s.rightOnlyIf(fmt.Sprintf("its %s is under a month. With one of 31 days", s.workload().Period()), s.Generator().LongPeriods())
 	s.rightOnlyIf("all callers ask for the same lease. With a longer and a shorter one", s.Generator().MixedLeases())
 	s.leaks()
 	s.uncheckedResults()
@@ -61,11 +63,18 @@ func (s *surveyor) numberRange() {
 
 // rightOnlyIf adds a caveat if code that is otherwise sound fails the walks.
 func (s *surveyor) rightOnlyIf(condition string, walks []workloads.Scenario) {
-	if s.misfit {
+	if s.misfit || s.Fault != nil {
 		return
 	}
-	for _, run := range s.run(execute.Never, walks...) {
-		if result := s.Judge().Verdict(s.ctx, run); result.Verdict != checker.Pass {
+	// What these walks run into has no bearing on the verdict under the usual terms.
+	beyond := s.Beyond
+	runs := s.run(execute.Never, walks...)
+	s.Beyond = beyond
+	if clock.Loops(s.Fault) {
+		s.Fault = nil
+	}
+	for _, run := range runs {
+		if result := s.Judge().Verdict(s.ctx, run); result.Verdict != checker.Pass && run.Beyond == "" {
 			s.caveat(results.CaveatRange, "It is right only if %s: %s.", condition, strings.TrimSuffix(run.Mark(result.Explanation), "."))
 			return
 		}
