@@ -255,6 +255,15 @@ func TestWaitsOutlastTheirRepeat(t *testing.T) {
 	}
 }
 
+func TestARepeatShorterThanAnOperationIsStillMeasured(t *testing.T) {
+	t.Parallel()
+	config := loading(t, 0, builtIn(t, "counter/lua")...)
+	config.Load.RTTs, config.Load.Duration = []time.Duration{50 * time.Millisecond}, 10*time.Millisecond
+	if c := mustRun(t, config).Cells[0]; c.Ops > 0 && (len(c.Repeats) == 0 || c.Goodput == 0) {
+		t.Errorf("%d operations gave %d repeats, and a goodput of %.0f", c.Ops, len(c.Repeats), c.Goodput)
+	}
+}
+
 func TestSlicesCountTheCommandsInsideScripts(t *testing.T) {
 	t.Parallel()
 	config := loading(t, 2000, builtIn(t, "counter/native", "counter/lua")...)

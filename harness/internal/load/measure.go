@@ -51,6 +51,8 @@ func (r *round) latency(n int) (time.Duration, bool) {
 func (r *round) addTo(s *sample) {
 	slept := r.setting.RTT > 0 || slices.ContainsFunc(r.workers, func(d *worker) bool { return d.slept })
 	timeUp := slept && r.pacer == nil && !r.recorder.Full() && !r.draining.Load() && int64(r.counts.Busy) >= r.deadline-int64(longestBackoff)
+	// A round that was shorter than any of its operations has nothing else to go by.
+	timeUp = timeUp && slices.ContainsFunc(r.timed, func(op history.Op) bool { return op.Return <= r.deadline })
 	var end, endInTime int64
 	for n := range r.timed {
 		if took, over := r.latency(n); over {
