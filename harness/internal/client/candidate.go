@@ -40,6 +40,8 @@ type Profile struct {
 	Variants history.Variants
 	// Renewal is the lease that it gives on renewal, if that is another of its own.
 	Renewal time.Duration
+	// ClockOffset is what it adds to the time before it divides that into windows.
+	ClockOffset time.Duration
 	// ExpiringKeys are the keys that must have an expiry, with KeyMark in place of the request's key.
 	ExpiringKeys []string
 	// CallerClock means that it reads the client's clock.

@@ -125,6 +125,17 @@ func (c *Client) Can(kind history.Kind) bool {
 // clients contend, each can take a minority, and then all are refused a lock that nobody holds.
 func (c *Client) Outvoted(op *history.Op) bool { return c.spansNodes && op.Outcome == history.Refused }
 
+// DoubtRefusal makes the outcome unknown where a refusal took several round trips and a whole lease. The client
+// may have begun a hold, lost it and rightly said so, while others were rightly refused.
+func (c *Client) DoubtRefusal(op *history.Op, trips int64) {
+	spec := &c.candidate.Workload.Ops[op.Kind]
+	begins := spec.Hold == workloads.BeginsHold && spec.Arg == workloads.Lease
+	if op.Outcome == history.Refused && begins && trips > 1 && op.Return-op.Call >= op.Arg*int64(time.Millisecond) {
+		op.Outcome = history.Unknown
+		c.holding = c.holding.After(spec, op.Outcome)
+	}
+}
+
 // Token is the owner token of the prepared operation.
 func (c *Client) Token() string { return c.request.Owner }
 

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/harness/internal/client"
 	"github.com/atombench/atombench/harness/internal/clock"
@@ -149,14 +151,42 @@ func (h *hazardSearch) run(ctx context.Context) error {
 			s.Strike(visit)
 		}
 	}
-	if err := h.search(ctx, s); err != nil || h.hazard != history.Contention || h.worst != nil || len(h.races) == h.written {
+	if err := h.search(ctx, s); err != nil || h.worst != nil || len(h.races) == h.written {
 		return err
 	}
-	var contests []schedule.Schedule
-	for _, contest := range h.generator.Contests() {
-		contests = append(contests, schedule.Schedule{Scenario: h.generator.Closed(contest, h.hazard), Rival: scenario.Rival})
+	switch {
+	case h.hazard == history.Contention:
+		return h.try(ctx, h.closeAll(h.generator.Contests(), scenario.Rival)...)
+	case hazard.Named(h.hazard).Delays:
+		return h.strikeAll(ctx, h.closeAll(h.generator.Repeats(hazard.LongestDelay), 0))
 	}
-	return h.try(ctx, contests...)
+	return nil
+}
+
+func (h *hazardSearch) closeAll(races []workloads.Scenario, rival int) []schedule.Schedule {
+	return lo.Map(races, func(race workloads.Scenario, _ int) schedule.Schedule {
+		return schedule.Schedule{Scenario: h.generator.Closed(race, h.hazard), Rival: rival}
+	})
+}
+
+// strikeAll has the hazard strike each step of client 1 in those schedules. Any rival then does all that it has to, before the repeat.
+func (h *hazardSearch) strikeAll(ctx context.Context, plain []schedule.Schedule) error {
+	runs, err := h.runAll(ctx, plain)
+	if err != nil {
+		return err
+	}
+	var struck []schedule.Schedule
+	for _, run := range lo.Compact(runs) {
+		for at, point := range run.Points {
+			for _, strike := range point.Strikes {
+				if strike.Hazard == h.hazard && strike.Client == 1 && run.Result.Verdict == checker.Pass {
+					moves := append(schedule.Moves(run.Points[:at]), strike, schedule.Move{Client: scenario.Rival})
+					struck = append(struck, schedule.Schedule{Scenario: run.Schedule.Scenario, Moves: moves})
+				}
+			}
+		}
+	}
+	return h.try(ctx, struck...)
 }
 
 // timed reports whether time can make a difference, to the strategy or to what is right.
@@ -318,12 +348,18 @@ func (h *hazardSearch) visit(ctx context.Context, s *search.Search, nodes []sear
 // try runs schedules that the search does not branch from.
 func (h *hazardSearch) try(ctx context.Context, schedules ...schedule.Schedule) error {
 	runs, err := h.runAll(ctx, schedules)
-	for _, run := range slices.DeleteFunc(runs, func(run *execute.Run) bool { return run == nil }) {
+	if err != nil {
+		return err
+	}
+	var failures []*failure
+	for _, run := range lo.Compact(runs) {
 		h.walks++
 		h.count(run)
-		h.consider(&failure{Run: run})
+		if run.Result.Verdict != checker.Pass {
+			failures = append(failures, &failure{Run: run})
+		}
 	}
-	return err
+	return h.considerAll(ctx, failures)
 }
 
 // runAll runs and judges schedules.
@@ -343,7 +379,7 @@ func (e *exploration) runAllBy(ctx context.Context, judge judge.Judge, schedules
 
 // measureReceipts finds how long a strategy that survives a lost reply goes on recognising the repeat.
 func (e *exploration) measureReceipts(ctx context.Context) (err error) {
-	if e.found.Real() || !e.found.Expires {
+	if e.found.Real() || !e.found.Timed() {
 		return nil
 	}
 	alone := e.generator.Closed(e.generator.Failover(), history.LostReply)

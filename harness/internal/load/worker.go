@@ -160,10 +160,9 @@ func (d *worker) Call(key workloads.Key, call history.Op) history.Op {
 		d.over = true
 		return op
 	}
-	trips := d.own.meter.RoundTrips
 	d.resume(kind, serial)
-	d.perform(&op, key.ID, serial)
-	if trips, fewest := d.own.meter.RoundTrips-trips, &d.fewestTrips[kind][op.Outcome]; *fewest == 0 || trips < *fewest {
+	trips := d.perform(&op, key.ID, serial)
+	if fewest := &d.fewestTrips[kind][op.Outcome]; *fewest == 0 || trips < *fewest {
 		*fewest = trips
 	}
 	if d.scheduled >= 0 {
@@ -173,9 +172,9 @@ func (d *worker) Call(key workloads.Key, call history.Op) history.Op {
 	return op
 }
 
-// perform does one operation between two readings of the clock.
-func (d *worker) perform(op *history.Op, keyID int32, serial int) {
-	r := d.round
+// perform does one operation between two readings of the clock, and counts its round trips.
+func (d *worker) perform(op *history.Op, keyID int32, serial int) (trips int64) {
+	r, earlierTrips := d.round, d.own.meter.RoundTrips
 	if keyID != d.keyID {
 		d.keyID, d.keyName = keyID, r.Site.Key(r.keyName(keyID))
 	}
@@ -188,6 +187,8 @@ func (d *worker) perform(op *history.Op, keyID int32, serial int) {
 	op.Return = r.now()
 	d.lastReturn = op.Return
 	r.finished.Add(1)
+	trips = d.own.meter.RoundTrips - earlierTrips
+	d.client.DoubtRefusal(op, trips)
 	if !op.Outcome.Answered() {
 		d.identity += int32(len(r.workers))
 	}
@@ -201,6 +202,7 @@ func (d *worker) perform(op *history.Op, keyID int32, serial int) {
 			r.disconnect(err)
 		}
 	}
+	return trips
 }
 
 func errorKind(err error) string {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -95,16 +96,15 @@ const (
 )
 
 func (s *session) actor(id int) *actor {
-	for _, a := range s.actors {
-		if a.id == id {
-			return a
-		}
+	place, known := slices.BinarySearchFunc(s.actors, id, func(a *actor, id int) int { return a.id - id })
+	if known {
+		return s.actors[place]
 	}
 	a := &actor{id: id, session: s}
 	a.source.Seed(uint64(id), 0)
 	a.random = rand.New(&a.source)
 	a.client = client.New(s.Candidate, s.Terms, a, a.random, nil)
-	s.actors = append(s.actors, a)
+	s.actors = slices.Insert(s.actors, place, a)
 	return a
 }
 
@@ -155,6 +155,7 @@ func (a *actor) setOpen(open bool) {
 func (a *actor) record(op history.Op, err error) {
 	s := a.session
 	op.Return = s.tick()
+	a.client.DoubtRefusal(&op, int64(a.calls))
 	// A library that gives back a lock which it took too slowly has had it for a while, and others were rightly refused.
 	if op.Outcome == history.Failed && a.client.TimedOut && a.stalled {
 		op.Outcome = history.Unknown
@@ -179,6 +180,7 @@ func (a *actor) record(op history.Op, err error) {
 	if a.client.Outvoted(&op) && (a.pauses != nil || s.NodeIsCut) {
 		s.Outvoted = append(s.Outvoted, len(s.Ops))
 	}
+	a.notePath(&op)
 	s.Ops = append(s.Ops, op)
 	text := a.recordDetail()
 	s.log(Event{Kind: results.Returned, Client: a.id, Op: op, Text: text})

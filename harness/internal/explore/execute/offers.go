@@ -55,7 +55,7 @@ func (s *session) clockStrikes(a *actor, firstCommand bool) []schedule.Move {
 
 // anyoneLate reports whether a client has read the clock and sent nothing yet, so that a stall would be charged to clock-skew.
 func (s *session) anyoneLate() bool {
-	return slices.ContainsFunc(s.actors, func(a *actor) bool { return a.busy && a.readClock && a.sent == 0 })
+	return slices.ContainsFunc(s.racers, func(a *actor) bool { return a.busy && a.readClock && a.sent == 0 })
 }
 
 // stalls lists the time that could pass before the next step.
@@ -64,8 +64,8 @@ func (s *session) stalls(last *actor) (moves []schedule.Move) {
 		return nil
 	}
 	stall := schedule.Move{Kind: schedule.Stall, Hazard: history.Expiry}
-	if i := slices.IndexFunc(s.actors, func(a *actor) bool { return a.busy }); i >= 0 && (last == nil || !last.busy) {
-		last = s.actors[i]
+	if i := slices.IndexFunc(s.racers, func(a *actor) bool { return a.busy }); i >= 0 && (last == nil || !last.busy) {
+		last = s.racers[i]
 	}
 	// Time that passes while nobody is in the middle of anything is the business of scenarios that wait.
 	if last == nil || !last.hasWork() {
@@ -82,7 +82,7 @@ func (s *session) stalls(last *actor) (moves []schedule.Move) {
 // past each of the nearest deadlines and the last, and for part or all of a lease or window.
 func (s *session) stallLengths() (lengths []time.Duration) {
 	const nearest = 3
-	if slices.ContainsFunc(s.actors, func(a *actor) bool { return a.repeating }) {
+	if slices.ContainsFunc(s.racers, func(a *actor) bool { return a.repeating }) {
 		return nil
 	}
 	w, params := s.Candidate.Workload, s.Params()

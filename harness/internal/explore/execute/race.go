@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/harness/internal/explore/schedule"
 	"github.com/atombench/atombench/harness/internal/hazard"
 	"github.com/atombench/atombench/history"
@@ -18,7 +20,7 @@ func (s *session) race() {
 	for i, action := range scenario.Race {
 		s.actor(action.Client).assign(action, len(scenario.Before)+i)
 	}
-	slices.SortFunc(s.actors, func(a, b *actor) int { return a.id - b.id })
+	s.racers = lo.Filter(s.actors, func(a *actor, _ int) bool { return len(a.todo) > 0 })
 	defer s.endStalls()
 	s.Points = make([]schedule.Point, 0, len(moves)+len(scenario.Race))
 	// last is the client that moved last, unless anyone may move next for free.
@@ -48,7 +50,7 @@ func is(id int) func(*actor) bool { return func(a *actor) bool { return a.id == 
 // ready lists the clients that can move. One that is asleep can only if all are.
 func (s *session) ready() (ready []*actor) {
 	var sleeper *actor
-	for _, a := range s.actors {
+	for _, a := range s.racers {
 		switch {
 		case !a.hasWork():
 		case a.asleep:
@@ -64,7 +66,7 @@ func (s *session) ready() (ready []*actor) {
 }
 
 func (s *session) wakeAll() {
-	for _, a := range s.actors {
+	for _, a := range s.racers {
 		a.asleep = false
 	}
 }
@@ -195,19 +197,19 @@ func (a *actor) send(struck *hazard.Hazard, move schedule.Move) {
 }
 
 func (s *session) stall(move schedule.Move) {
-	for _, a := range s.actors {
+	for _, a := range s.racers {
 		// Ordinary lateness is too short to stretch anything.
 		a.stalled = a.stalled || a.busy && move.Hazard != history.Contention
 	}
 	// A stall holds up the whole process, so its watchdog is not heard until the client next moves.
-	if i := slices.IndexFunc(s.actors, is(move.Client)); i >= 0 && s.Real() {
-		s.actors[i].client.Stall()
+	if i := slices.IndexFunc(s.racers, is(move.Client)); i >= 0 && s.Real() {
+		s.racers[i].client.Stall()
 	}
 	s.pass(move.By, move.Client, history.Expiry)
 }
 
 func (s *session) endStalls() {
-	for _, a := range s.actors {
+	for _, a := range s.racers {
 		a.client.Wake()
 	}
 }

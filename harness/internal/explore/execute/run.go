@@ -31,6 +31,8 @@ type Run struct {
 	// Details has one for each of Ops, and Waits lists the time that went by, if the workload has no model.
 	Details []Detail
 	Waits   []Wait
+	// Paths are those of several round trips that a walk has taken.
+	Paths []PathTaken
 	// Deadlines are the expiries that were set and not reached, in milliseconds since 1970.
 	Deadlines []int64
 	// Renewals are those that a library made by itself.

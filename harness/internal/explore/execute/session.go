@@ -22,8 +22,9 @@ import (
 type session struct {
 	Executor
 	*Run
-	clock  *clock.Clock
-	actors []*actor
+	clock *clock.Clock
+	// actors are in order of their numbers, and racers are those of them with a part in the race.
+	actors, racers []*actor
 	// shared carries the commands of all clients with nothing open, and the session's own.
 	shared wire.Transport
 	// target is set where the schedule has servers of its own.

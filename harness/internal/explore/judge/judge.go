@@ -33,6 +33,8 @@ var seed = maphash.MakeSeed()
 type Judge struct {
 	Workload *workloads.Workload
 	Variants history.Variants
+	// ClockOffset is added to the time at which a history starts.
+	ClockOffset time.Duration
 	// Real is set for runs on the real clock.
 	Real   bool
 	Memory *Memory
@@ -46,7 +48,7 @@ type Judge struct {
 // History is the run's operations with the rules for them.
 func (j Judge) History(run *execute.Run) *history.History {
 	// Virtual time is exact, but a key lasts throughout the millisecond at which a count by time drops an entry.
-	rules := history.Rules{Terms: run.Terms, Variants: j.Variants, Origin: run.Start.UnixNano(), Tolerance: time.Millisecond / 2}
+	rules := history.Rules{Terms: run.Terms, Variants: j.Variants, Origin: run.Start.Add(j.ClockOffset).UnixNano(), Tolerance: time.Millisecond / 2}
 	late := slices.ContainsFunc(run.Points, func(p schedule.Point) bool {
 		return p.Taken.Kind == schedule.Late && p.Taken.Hazard == history.Contention
 	})

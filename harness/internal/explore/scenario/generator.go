@@ -31,8 +31,8 @@ type Generator struct {
 	Depth int
 	// MostAmount, if set, bounds amounts and counts.
 	MostAmount int64
-	// SplitReads is set if a read takes several round trips.
-	SplitReads bool
+	// Paths has a scenario for each path through the code that takes several round trips. Its race is one operation that takes it.
+	Paths []workloads.Scenario
 	// Lives are how long the keys last that its plainest use leaves.
 	Lives []time.Duration
 	// Learned is set for a workload with no model, and takes the place of what would be generated.

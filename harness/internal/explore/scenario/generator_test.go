@@ -19,7 +19,7 @@ func generatorFor(w *workloads.Workload) *Generator {
 
 func everything(g *Generator) []workloads.Scenario {
 	all := g.Walks(true)
-	for _, race := range slices.Concat(g.Races(), g.Contests()) {
+	for _, race := range slices.Concat(g.Races(), g.Contests(), g.Repeats(10*time.Second)) {
 		all = append(all, g.Closed(race, history.Crash))
 	}
 	return all

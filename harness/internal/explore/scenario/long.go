@@ -12,7 +12,7 @@ func (g *Generator) longWalks(timed bool) []workloads.Scenario {
 	if !timed || !g.Workload.Timed() {
 		return g.bursts(timed)
 	}
-	return slices.Concat(g.bursts(timed), g.polls(), g.busySpells(), g.backlogs())
+	return slices.Concat(g.bursts(timed), g.polls(), g.busySpells(), g.backlogs(), g.longHolds(), g.midnights(), g.earlyRenewals())
 }
 
 // many grows with the depth, to beyond a thousand.
@@ -65,7 +65,8 @@ func (g *Generator) bursts(timed bool) (walks []workloads.Scenario) {
 
 // polls have a refused caller ask again and again, in steps too small for rounding to get right, until there must be room.
 func (g *Generator) polls() []workloads.Scenario {
-	const steps = 250
+	// A prime, so that no step is a round share of the wait.
+	const steps = 251
 	if !g.limited() || g.Workload.Holds() || g.OnePeriod {
 		return nil
 	}
@@ -92,6 +93,21 @@ func (g *Generator) busySpells() (walks []workloads.Scenario) {
 		walks = append(walks, then(busy, slices.Concat(g.Fill(s, filler, max(s.Limit, 1)), []action{wait(2 * g.Early)}, g.Probe(s))...))
 	}
 	return walks
+}
+
+// longHolds keep one hold going by renewals, for many leases. Whatever else was set when it began must last as long.
+func (g *Generator) longHolds() []workloads.Scenario {
+	s := g.Base()
+	renew, has := g.Renewal(s, 1)
+	if !has || g.OnePeriod {
+		return nil
+	}
+	s = then(s, g.Main(s, 1))
+	if g.Workload.Nests {
+		s = then(s, g.Main(s, 1))
+	}
+	s = then(s, slices.Repeat([]action{wait(Part(s.Period)), renew}, manyHolders)...)
+	return []workloads.Scenario{then(s, slices.Concat(g.Probe(s), g.unwind(s))...)}
 }
 
 // backlogs let many holds on supplied things lapse at once, and one lapse many times. All must come back.

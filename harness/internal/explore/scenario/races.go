@@ -51,12 +51,48 @@ func (g *Generator) Races() (races []workloads.Scenario) {
 			}
 		}
 	}
+	splitReads := slices.ContainsFunc(g.Paths, func(path workloads.Scenario) bool { return g.spec(path.Race[0].Op).Reads })
 	for _, state := range states {
-		if g.SplitReads && state.Size() <= 1 {
+		if splitReads && state.Size() <= 1 {
 			g.readsAcross(state, add)
 		}
 	}
+	for _, race := range races {
+		if len(g.Paths) > 0 && len(race.Before) == 1 && len(race.Race) == 2 && g.main().Arg == workloads.Quantity {
+			race = g.scaled(race)
+			add(race, race.Race)
+		}
+	}
+	for _, path := range g.Paths {
+		g.racePath(path, add)
+	}
 	return races
+}
+
+// scaled has the same race with large amounts, for code that takes less care while there is plenty left.
+func (g *Generator) scaled(race workloads.Scenario) workloads.Scenario {
+	return changed(race, func(_ int, a *action) {
+		if spec := g.spec(a.Op); spec != nil && (spec.Arg == workloads.Count || spec.Arg == workloads.Quantity) {
+			a.Arg *= many
+		}
+	})
+}
+
+// racePath races an operation that takes a path which only a longer walk comes to, as one that compacts a log.
+func (g *Generator) racePath(path workloads.Scenario, add func(workloads.Scenario, ...[]action)) {
+	// The usual states have as many operations, besides those that use up a limit.
+	const usual = 2
+	if path.Size()-1 <= usual+int(g.Own.Limit) {
+		return
+	}
+	rival := 1
+	if path.Race[0].Client == 1 {
+		rival = 2
+	}
+	add(path, path.Race)
+	for _, turn := range g.turns(path, rival) {
+		add(path, path.Race, turn)
+	}
 }
 
 // readsAcross races a read against two writes in turn. It may see the second and miss the first, which no moment shows.
@@ -163,26 +199,36 @@ func (g *Generator) idle(s workloads.Scenario) bool {
 const Rival = 2
 
 // Contests lists races against a rival that wins every retry.
-func (g *Generator) Contests() (contests []workloads.Scenario) {
+func (g *Generator) Contests() []workloads.Scenario {
 	if g.Learned != nil {
 		return g.Learned.Contests
 	}
 	const rounds = 30
+	return g.againstRival(rounds)
+}
+
+// againstRival races each operation against so many turns of the rival.
+func (g *Generator) againstRival(rounds int) []workloads.Scenario {
 	s := g.Base()
-	if g.limited() && g.Own.Limit == 0 {
-		s.Limit = 2 * rounds
+	if g.limited() && g.Own.Limit == 0 && g.ender() == nil {
+		s.Limit = 2 * int64(rounds)
 	}
 	turn := append(g.Supply(s, Rival), g.Main(s, Rival))
 	if end := g.ender(); end != nil {
 		turn = append(turn, g.call(end, Rival, s.Period))
 	}
+	return g.eachInTurn(s, slices.Repeat(turn, rounds))
+}
+
+// eachInTurn has a race for each of client 1's operations, once it has done those before it.
+func (g *Generator) eachInTurn(s workloads.Scenario, rivals []action) (races []workloads.Scenario) {
 	for _, next := range g.Natural(s) {
-		contest := s
-		contest.Race = append([]action{next}, slices.Repeat(turn, rounds)...)
-		contests = append(contests, contest)
+		race := s
+		race.Race = append([]action{next}, rivals...)
+		races = append(races, race)
 		s = then(s, next)
 	}
-	return contests
+	return races
 }
 
 // Failover is one operation that succeeds, for a replica to miss, and then a look at whether it was kept.

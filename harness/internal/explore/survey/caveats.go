@@ -36,6 +36,7 @@ var magnitudes = []struct {
 	words string
 }{
 	{value: 1 << 31, words: "2^31"},
+	{value: 1 << 32, words: "2^32"},
 	{value: 1e14, words: "10^14, from where Lua writes a number with too few digits"},
 	{value: 1 << 53, words: "2^53, from where Lua's numbers are rounded"},
 }
@@ -50,7 +51,7 @@ func (s *surveyor) numberRange() {
 		actions, _ := s.withAmounts(g.Natural(g.Base()), min(value+8, highest)) // so that counting down stays above it too
 		return s.passes(s.run(execute.Never, g.Restrict(walkOf(g.Base(), actions, g.Probe(g.Base()), g.Probe(g.Base()))))[0])
 	}
-	if s.mostAmount > 0 || !exactAt(1000) {
+	if _, counted := s.withAmounts(g.Natural(g.Base()), 1); !counted || s.mostAmount > 0 || !exactAt(1000) {
 		return
 	}
 	for _, magnitude := range magnitudes {

@@ -126,7 +126,7 @@ func (s *surveyor) hint() string {
 	}
 	for _, name := range s.workload().Resembles {
 		other, err := workloads.Find(name)
-		if err == nil && slices.Equal(other.OpNames(), s.workload().OpNames()) && fits(judge.Judge{Workload: other, Real: s.Real(), Memory: s.memory}) {
+		if err == nil && slices.Equal(other.OpNames(), s.workload().OpNames()) && fits(judge.Judge{Workload: other, ClockOffset: s.Candidate.ClockOffset, Real: s.Real(), Memory: s.memory}) {
 			return fmt.Sprintf("One operation at a time, it keeps the rules of %s. If that is meant, judge it with `workload: %[1]s`.", name)
 		}
 	}

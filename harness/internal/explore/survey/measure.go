@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sort"
@@ -56,8 +57,8 @@ func (s *surveyor) fixRate(given, other history.Term, usual int64) int64 {
 }
 
 // grantsAll reports whether the last actions all succeed, after the first.
-func (s *surveyor) grantsAll(first, last []workloads.Action) bool {
-	ops := s.run(execute.Never, walkOf(s.Generator().Base(), first, last))[0].Ops
+func (s *surveyor) grantsAll(base workloads.Scenario, first, last []workloads.Action) bool {
+	ops := s.run(execute.Never, walkOf(base, first, last))[0].Ops
 	from := len(ops) - workloads.Scenario{Before: last}.Size()
 	return from >= 0 && !slices.ContainsFunc(ops[from:], func(op history.Op) bool { return op.Outcome != history.OK })
 }
@@ -77,7 +78,7 @@ func (s *surveyor) measureLimit() int64 {
 	tooDear := func(cost int) bool {
 		dear := g.Main(g.Base(), 1)
 		dear.Arg = int64(cost)
-		return !s.grantsAll(nil, []workloads.Action{dear})
+		return !s.grantsAll(g.Base(), nil, []workloads.Action{dear})
 	}
 	if g.TakesCost() && !tooDear(few) && tooDear(dearest) {
 		return int64(few + sort.Search(dearest-few, func(more int) bool { return tooDear(few + more + 1) }))
@@ -109,7 +110,7 @@ func (s *surveyor) reopensMidSecond() bool {
 	size := max(base.Limit, 1)
 	usedUp := slices.Concat([]workloads.Action{{Wait: oddStart}}, g.Supply(base, 1), g.Fill(base, 1, size))
 	opens := Threshold(2*base.Period, func(d time.Duration) bool {
-		return s.grantsAll(append(slices.Clip(usedUp), workloads.Action{Wait: d}), g.Fill(base, 1+int(size), 1))
+		return s.grantsAll(base, append(slices.Clip(usedUp), workloads.Action{Wait: d}), g.Fill(base, 1+int(size), 1))
 	}, base.Period, base.Period/time.Duration(size))
 	// A long row of operations takes a few milliseconds by itself.
 	onTheSecond := func(d time.Duration) bool { return (d - d.Round(time.Second)).Abs() <= oddStart/2 }
@@ -132,7 +133,7 @@ func (s *surveyor) measurePeriod() time.Duration {
 	// A bucket says yes to one long before it has refilled, so all must be granted.
 	admits := func(d time.Duration) bool {
 		first := 1 + len(before)
-		return s.grantsAll(slices.Concat(before, g.Fill(base, first, size), waitFor(d)), g.Fill(base, first+int(size), size))
+		return s.grantsAll(base, slices.Concat(before, g.Fill(base, first, size), waitFor(d)), g.Fill(base, first+int(size), size))
 	}
 	// The first period may be cut short by the clock's next second, minute, hour or day.
 	guesses := []time.Duration{expiry}
@@ -152,6 +153,33 @@ func (s *surveyor) measurePeriod() time.Duration {
 	return Threshold(s.Horizon()/2, admits, expiry)
 }
 
+// measureClockOffset finds windows that follow the clock of another time zone, or a week that starts on another day than the Unix epoch's.
+func (s *surveyor) measureClockOffset() {
+	const zones, near = 15 * time.Minute, 50 * time.Millisecond
+	g := s.Generator()
+	base := g.Base()
+	if !s.workload().Has(history.Window) || s.Real() || !s.CallerClock && !s.ServerClock {
+		return
+	}
+	base.Period = cmp.Or(s.Candidate.Own.Window, 24*time.Hour)
+	grants := func(d time.Duration, tries int64) bool {
+		return s.grantsAll(base, append(g.Fill(base, 1, base.Limit), workloads.Action{Wait: d}), g.Fill(base, 2, tries))
+	}
+	// Such a window ends on a quarter of an hour. The clock starts on none, so one that opens at the first hit does not.
+	quarter := func(n int) time.Duration { return scenario.UntilRound(g.Start, zones) + time.Duration(n)*zones }
+	last := int(base.Period/zones) - 1
+	if last < 1 || !grants(quarter(last)+near, base.Limit) {
+		return
+	}
+	opens := quarter(sort.Search(last, func(n int) bool { return grants(quarter(n)+near, base.Limit) }))
+	offset := scenario.UntilRound(g.Start.Add(opens), base.Period) % base.Period
+	if offset == 0 || grants(opens-near, 1) {
+		return
+	}
+	s.change(func(p *client.Profile) { p.ClockOffset = offset })
+	s.JudgedBy = append(s.JudgedBy, fmt.Sprintf("It counts its windows by a clock that is %s ahead of Unix time, as measured.", workloads.Brief(offset)))
+}
+
 // measureRenewal finds the lease that a renewal gives, where the strategy's own differs from that of a first acquire.
 // One that is far off is left to fail, since it is more likely in the wrong unit than meant.
 func (s *surveyor) measureRenewal() {
@@ -167,7 +195,7 @@ func (s *surveyor) measureRenewal() {
 	// after is how long the hold lasts from a renewal that comes after a pause.
 	after := func(pause time.Duration) time.Duration {
 		return Threshold(furthest*lease, func(d time.Duration) bool {
-			return s.grantsAll([]workloads.Action{g.Main(base, 1), {Wait: pause}, renew, {Wait: d}}, g.Fill(base, 2, size))
+			return s.grantsAll(base, []workloads.Action{g.Main(base, 1), {Wait: pause}, renew, {Wait: d}}, g.Fill(base, 2, size))
 		}, lease)
 	}
 	// What depends on the time left is no lease: it adds to the old one, or does nothing.

@@ -49,7 +49,7 @@ type Findings struct {
 	// These are for the generator.
 	lives      []time.Duration
 	mostAmount int64
-	splitReads bool
+	paths      []workloads.Scenario
 
 	memory *judge.Memory
 	// reference and learned are set for a workload with no model.
@@ -62,15 +62,16 @@ func (f *Findings) Generator() *scenario.Generator {
 	c := f.Candidate
 	return &scenario.Generator{
 		Workload: c.Workload, Params: f.Params(), Own: c.Own, Implements: c.Implements,
-		WholeSeconds: c.Strategy.Seconds, OnePeriod: f.Real(), Start: clock.Epoch, Horizon: f.Horizon(), Depth: f.Depth, Learned: f.learned,
-		Lives: f.lives, MostAmount: f.mostAmount, SplitReads: f.splitReads,
+		WholeSeconds: c.Strategy.Seconds, OnePeriod: f.Real(), Start: clock.Epoch.Add(c.ClockOffset), Horizon: f.Horizon(), Depth: f.Depth, Learned: f.learned,
+		Lives: f.lives, MostAmount: f.mostAmount, Paths: f.paths,
 	}
 }
 
 // Judge judges by the findings.
 func (f *Findings) Judge() judge.Judge {
 	return judge.Judge{
-		Workload: f.Candidate.Workload, Variants: f.Candidate.Variants, Real: f.Real(), Memory: f.memory, Reference: f.reference, Executor: f.Executor,
+		Workload: f.Candidate.Workload, Variants: f.Candidate.Variants, ClockOffset: f.Candidate.ClockOffset,
+		Real: f.Real(), Memory: f.memory, Reference: f.reference, Executor: f.Executor,
 	}
 }
 
@@ -104,10 +105,10 @@ const (
 func Survey(ctx context.Context, declared *Findings, purpose Purpose) (*Findings, error) {
 	s := &surveyor{Findings: new(*declared), ctx: ctx}
 	s.splitsSeconds = sync.OnceValue(s.reopensMidSecond)
-	stages := []func(){s.firstLook, s.regularity, s.steps, s.amounts, s.terms, s.measureRenewal, s.shownVariants, s.retention}
+	stages := []func(){s.firstLook, s.regularity, s.steps, s.amounts, s.terms, s.measureClockOffset, s.measureRenewal, s.shownVariants, s.retention}
 	// The walks take most of the time. Short of exploration, they only serve to find a recipe's mistakes, or the variants that bear on time.
 	if strategy := s.Candidate.Strategy; purpose == ForExploration || strategy.Foreign() || !strategy.BuiltIn && s.workload().Timed() {
-		stages = append(stages, s.walk, s.caveats)
+		stages = append(stages, s.walk, s.findPaths, s.caveats)
 	}
 	if s.workload().Serial {
 		s.reference, s.learned, stages = judge.NewReference(), &scenario.Learned{}, s.serialStages(purpose)
@@ -186,7 +187,6 @@ func (s *surveyor) firstLook() {
 	}
 	// Each operation has an event at its call and one at its return, besides those of its commands.
 	s.Trips = max((run.Length+len(run.Ops)/2)/max(len(run.Ops), 1)-2, 1)
-	s.splitReads = s.readsInSteps(run)
 	if !s.Real() {
 		s.lives = lifetimes([]*execute.Run{run})
 	}
@@ -197,23 +197,6 @@ func (s *surveyor) firstLook() {
 		}
 	}
 	s.change(func(p *client.Profile) { p.ExpiringKeys = expiring })
-}
-
-// readsInSteps reports whether an operation that only reads took more than one round trip.
-func (s *surveyor) readsInSteps(run *execute.Run) bool {
-	trips := 0
-	for _, event := range run.Events {
-		switch event.Kind {
-		case results.Sent:
-			trips++
-		case results.Returned:
-			if trips > 1 && s.workload().Ops[event.Op.Kind].Reads {
-				return true
-			}
-			trips = 0
-		}
-	}
-	return false
 }
 
 func afterFirstOperation(run *execute.Run) (state execute.State) {

@@ -188,10 +188,11 @@ func (s *Story) wordHazard(at step) string {
 func (s *Story) whatEnded(at step) string {
 	key := at.changes[0].key
 	writer, _ := s.lastChange(key, at.index)
+	_, existed := writer.before.Find(key)
 	switch w := s.candidate.Workload; {
 	case w.Has(history.Window):
 		return "the end of the window"
-	case writer.Client == at.Client && (w.Has(history.Lease) || writer.call == at.call):
+	case writer.Client == at.Client && (w.Has(history.Lease) || writer.call == at.call && !existed):
 		return "its lease"
 	case w.Has(history.Lease):
 		return "the end of the lease"
