@@ -38,7 +38,7 @@ type Config struct {
 	// Checkpoint, if set, gets the results so far after each setting. An error ends the run.
 	Checkpoint func(*results.Run) error
 	// OwnsProcess says that nothing else runs in this process. The run may then lower
-	// GOMAXPROCS while it works, to leave a core to a server on the same machine.
+	// GOMAXPROCS and keep its threads off one core while it works, to leave that to a server on the same machine.
 	OwnsProcess bool
 }
 

@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
+
+	"github.com/atombench/atombench/internal/process"
 )
 
 // sparing counts the callers that leave a core to their server.
@@ -20,6 +22,15 @@ func (s *Site) CollectLess() (restore func()) {
 	}
 	percent := debug.SetGCPercent(600)
 	return func() { debug.SetGCPercent(percent) }
+}
+
+// KeepApart keeps a single private server and this process on different cores, until the returned function is called.
+// With few cores the kernel now and then puts both on one, which halves the speed of a slice for no fault of its strategy.
+func (s *Site) KeepApart() (restore func()) {
+	if !s.OwnsProcess || !s.Server.Private || s.Server.Cluster || s.Server.Nodes() > 1 {
+		return func() {}
+	}
+	return process.KeepApart(s.Server.Pid())
 }
 
 // SpareACore keeps Go's scheduler off one core, if the server is on this machine,

@@ -53,7 +53,7 @@ type SiteOptions struct {
 	AllowUnrehearsed bool
 	// Rehearsed names the candidates that have run without trouble on a private server.
 	Rehearsed []string
-	// OwnsProcess allows a change of GOMAXPROCS.
+	// OwnsProcess allows a change of GOMAXPROCS, and of the cores that it runs on.
 	OwnsProcess bool
 }
 

@@ -105,6 +105,7 @@ func (r *round) run(ctx context.Context) error {
 	r.connectedAt = time.Time{}
 	defer context.AfterFunc(ctx, func() { r.draining.Store(true) })()
 	defer r.Site.SpareACore()()
+	defer r.Site.KeepApart()()
 	defer r.leave()
 	commandsBefore, counted := r.serverCommands()
 	serverBefore, known := r.Site.Server.CPU()
@@ -222,7 +223,7 @@ func (r *round) halt() {
 // rules are the strategy's own, with what a real clock and real delays call for.
 func (r *round) rules() history.Rules {
 	e := r.candidate
-	rules := history.Rules{Terms: r.terms, Variants: e.Variants, Origin: r.start.UnixNano()}
+	rules := history.Rules{Terms: r.terms, Variants: e.Variants, Origin: r.start.Add(e.ClockOffset).UnixNano()}
 	if !e.Workload.Timed() {
 		return rules
 	}
