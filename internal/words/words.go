@@ -86,13 +86,20 @@ func Because(statement, reason string) string {
 
 // Printable spells out, as Go would, whatever could steer a terminal or break
 // a line: control characters and changes of writing direction.
-func Printable(text string) string {
+func Printable(text string) string { return printableBut(text, "") }
+
+// PrintableLines does the same, but keeps newlines and tabs.
+func PrintableLines(text string) string { return printableBut(text, "\n\t") }
+
+func printableBut(text, kept string) string {
 	var b strings.Builder
+	b.Grow(len(text))
 	for _, r := range text {
-		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
+		plain := ' ' <= r && r <= '~' // It spares nearly all the search of four tables.
+		if plain || strings.ContainsRune(kept, r) || !unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
 			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		}
 	}
 	return b.String()

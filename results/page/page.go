@@ -8,7 +8,6 @@ import (
 	"html/template"
 	"io"
 	"path"
-	"regexp"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
@@ -61,14 +60,7 @@ func Write(w io.Writer, run *results.Run) error {
 	if err := templates.Execute(&page, a); err != nil {
 		return err
 	}
-	_, err = io.WriteString(w, printable(page.String()))
+	// html/template lets control characters through, with which a name could reverse the text around it.
+	_, err = io.WriteString(w, words.PrintableLines(strings.ReplaceAll(page.String(), "\r\n", "\n")))
 	return err
 }
-
-// printable spells out control characters, which html/template lets through,
-// and with which a name could reverse the text around it. Code keeps its lines and tabs.
-func printable(page string) string {
-	return betweenBreaks.ReplaceAllStringFunc(strings.ReplaceAll(page, "\r\n", "\n"), words.Printable)
-}
-
-var betweenBreaks = regexp.MustCompile("[^\n\t]+")

@@ -22,6 +22,12 @@ const (
 	roundDuration = 2 * time.Second
 )
 
+// A short round gets room only for the operations that its time allows, and a few for each client to finish with.
+const (
+	quickestOp = 250 * time.Nanosecond
+	opsEach    = 16
+)
+
 // The terms of a strategy's own that load can keep to.
 const (
 	shortestRetention = 500 * time.Millisecond
@@ -107,6 +113,9 @@ func (s *Stage) inRounds(ctx context.Context, e *client.Candidate, left Amount, 
 		// A round's keys must be remembered throughout it.
 		if retention := e.Own.Retention; retention > 0 {
 			part.Duration = min(cmp.Or(part.Duration, retention), retention/4)
+		}
+		if part.Duration > 0 {
+			part.Ops = min(part.Ops, int(part.Duration/quickestOp)+opsEach*s.setting.Clients)
 		}
 		r, cut, err := s.withinMemory(ctx, e, part, play)
 		if err != nil {
