@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/samber/lo"
 
@@ -39,7 +38,7 @@ type exploration struct {
 	// visits are the schedules that passed under contention and expiry, which the other hazards go on to strike.
 	visits []*search.Visit
 	tally  workloads.Tally
-	// missed is a violation by time alone that the search under another hazard came across.
+	// missed is a violation that needs no strike, and that the search under another hazard came across. It counts against expiry.
 	missed   *failure
 	verdicts map[history.Hazard]results.Exploration
 	caveats  []results.Caveat
@@ -167,26 +166,6 @@ func (h *hazardSearch) closeAll(races []workloads.Scenario, rival int) []schedul
 	return lo.Map(races, func(race workloads.Scenario, _ int) schedule.Schedule {
 		return schedule.Schedule{Scenario: h.generator.Closed(race, h.hazard), Rival: rival}
 	})
-}
-
-// strikeAll has the hazard strike each step of client 1 in those schedules. Any rival then does all that it has to, before the repeat.
-func (h *hazardSearch) strikeAll(ctx context.Context, plain []schedule.Schedule) error {
-	runs, err := h.runAll(ctx, plain)
-	if err != nil {
-		return err
-	}
-	var struck []schedule.Schedule
-	for _, run := range lo.Compact(runs) {
-		for at, point := range run.Points {
-			for _, strike := range point.Strikes {
-				if strike.Hazard == h.hazard && strike.Client == 1 && run.Result.Verdict == checker.Pass {
-					moves := append(schedule.Moves(run.Points[:at]), strike, schedule.Move{Client: scenario.Rival})
-					struck = append(struck, schedule.Schedule{Scenario: run.Schedule.Scenario, Moves: moves})
-				}
-			}
-		}
-	}
-	return h.try(ctx, struck...)
 }
 
 // timed reports whether time can make a difference, to the strategy or to what is right.
@@ -375,31 +354,4 @@ func (e *exploration) runAllBy(ctx context.Context, judge judge.Judge, schedules
 		}
 	}
 	return runs, cmp.Or(err, e.found.JudgeErr())
-}
-
-// measureReceipts finds how long a strategy that survives a lost reply goes on recognising the repeat.
-func (e *exploration) measureReceipts(ctx context.Context) (err error) {
-	if e.found.Real() || !e.found.Timed() {
-		return nil
-	}
-	alone := e.generator.Closed(e.generator.Failover(), history.LostReply)
-	// Once a lease or window is over, a repeat may rightly be a new request.
-	most := e.found.Horizon()
-	if e.found.Candidate.Workload.Timed() {
-		most = alone.Period - e.generator.Early
-	}
-	kept := survey.Threshold(most, func(delay time.Duration) bool {
-		var runs []*execute.Run
-		if err == nil {
-			runs, err = e.runAll(ctx, []schedule.Schedule{{Scenario: alone, Moves: []schedule.Move{{Client: 1, Hazard: history.LostReply, By: delay}}}})
-		}
-		return err == nil && runs[0].Result.Verdict == checker.Violation
-	})
-	if subject := e.under(history.LostReply); kept >= hazard.LongestDelay {
-		e.caveats = append(e.caveats, results.Caveat{
-			Workload: subject.Workload, Strategy: subject.Strategy, Kind: results.CaveatRetention,
-			Text: "It recognises a repeat for only " + workloads.Brief(kept) + ". A later one is taken for a new request.",
-		})
-	}
-	return err
 }
