@@ -70,6 +70,9 @@ func (s *session) describeServer() results.Server {
 func describe(e *client.Candidate) results.Strategy {
 	s := e.Strategy
 	d := results.Strategy{Workload: e.Workload.Name, Name: s.Name, Summary: s.Summary, Claims: append([]history.Hazard{}, s.Claims...)}
+	if e.Skipped == "" {
+		d.Danger = e.Danger
+	}
 	if w := e.Workload; w.Serial {
 		d.InvariantsOnly, d.Invariants = true, len(w.Invariants)
 	}

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -45,6 +46,7 @@ func (s *session) describeServers() {
 		for i, theirs := range peer.run.Strategies {
 			ours := &s.run.Strategies[i]
 			ours.JudgedBy = lo.Union(ours.JudgedBy, theirs.JudgedBy)
+			ours.Danger = cmp.Or(ours.Danger, theirs.Danger)
 			// A server that skips a strategy has not found out all that can be checked of it.
 			ours.NotChecked = lo.Intersect(ours.NotChecked, theirs.NotChecked)
 		}

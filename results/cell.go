@@ -179,9 +179,9 @@ func sumByKey(sums, more map[string]int64) map[string]int64 {
 // Repeat is one sample of a cell's speed.
 type Repeat struct {
 	Speed
-	// Calibration is a fixed load that took turns with the repeat, which tells how fast the machine was then.
+	// Calibration is a fixed load that alternated with the repeat, which tells how fast the machine was then.
 	Calibration *Speed `json:"calibration,omitempty"`
-	// Slices are the parts of the repeat, between which rivals had their turns. A merged run has none.
+	// Slices are the parts of the repeat, between which rivals ran theirs. A merged run has none.
 	Slices []Slice `json:"slices,omitempty"`
 }
 

@@ -200,6 +200,8 @@ type Strategy struct {
 	Invariants     int  `json:"invariants,omitempty"`
 	// JudgedBy has a sentence for each term or variant that the strategy was found to have, and was then held to.
 	JudgedBy []string `json:"judged_by,omitempty"`
+	// Danger is a fault of the server that the strategy can set off. It is then never recommended.
+	Danger string `json:"danger,omitempty"`
 	// Overhead is what a library, with its proxy and its driver's pipe, adds to each operation that was timed.
 	Overhead time.Duration `json:"overhead_ns,omitempty"`
 }

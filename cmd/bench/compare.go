@@ -23,7 +23,7 @@ func newCompareCommand(args []string) *cobra.Command {
 		Long: `Fail if NEW is worse than OLD.
 
 Given two recipes (.yaml or .yml), it explores both and times them in one run, in
-which they take turns. Given two saved runs (folders or result.json files), it needs
+which they alternate. Given two saved runs (folders or result.json files), it needs
 no server, and takes only --format and --max-slowdown.
 
 Exit status 1 means a verdict that got worse, a result that vanished, more round

@@ -31,6 +31,7 @@ func (c choice) entry() *Entry { return c.shown().Entry(c.Strategy.Name) }
 // keeps a group that it only ties, and ties are settled by nothing that is timed, so noise seldom changes the choice.
 // Surviving a hazard that is ignored earns nothing.
 func (a *Analysis) choose(candidates []*Safety, ignored []history.Hazard) []choice {
+	candidates = lo.Reject(candidates, dangerous)
 	leaders := map[*Group][]string{}
 	for _, g := range a.Groups {
 		if rivals := g.Where(func(e *Entry) bool { return e.Contender && slices.Contains(candidates, e.Safety) }); g.RepeatsNeeded == 0 {
@@ -54,6 +55,8 @@ func (a *Analysis) choose(candidates []*Safety, ignored []history.Hazard) []choi
 	return choices
 }
 
+func dangerous(s *Safety, _ int) bool { return s.Strategy.Danger != "" }
+
 // demerits are compared in order, and the lowest wins: the widest, then what survives the most, then the simplest.
 func (c choice) demerits(ignored []history.Hazard) []int {
 	survived := lo.Without(c.With(checker.Pass), ignored...)
@@ -69,6 +72,6 @@ func (a *Analysis) retries() (hazards []history.Hazard, survivors []*Safety) {
 		return slices.ContainsFunc(a.Matrix, func(s *Safety) bool { return s.Under(h).Verdict != checker.Skipped && s.Under(h).Verdict != "" })
 	})
 	return hazards, lo.Filter(a.Matrix, func(s *Safety, _ int) bool {
-		return s.Level == Safe && len(hazards) > 0 && lo.Every(s.With(checker.Pass), hazards)
+		return s.Level == Safe && s.Strategy.Danger == "" && len(hazards) > 0 && lo.Every(s.With(checker.Pass), hazards)
 	})
 }

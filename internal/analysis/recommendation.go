@@ -18,7 +18,7 @@ func (a *Analysis) recommend() results.Recommendation {
 	choices := a.choose(a.Matrix, retryHazards)
 	if len(choices) == 0 {
 		rec.Headline, rec.Details = a.withoutWinner()
-		rec.Details = lo.Compact(rec.Details)
+		rec.Details = lo.Compact(append(rec.Details, a.dangerSentence()))
 		return rec
 	}
 	best := choices[0]
@@ -26,7 +26,9 @@ func (a *Analysis) recommend() results.Recommendation {
 	rec.Noisy = slices.ContainsFunc(best.groups, func(g *Group) bool { return g.Noise() > 0 })
 	if best.Level != Safe {
 		rec.Headline = fmt.Sprintf("%s is %s with no violation under load, %s.", best.Strategy.Name, superlative(best), a.speed(best))
-		rec.Details = lo.Compact([]string{tieSentence(best), a.changeSentence(choices), a.outlivedSentence(), unexploredSentence(best.Safety), weaknessSentence(best.Safety)})
+		rec.Details = lo.Compact([]string{
+			a.dangerSentence(), tieSentence(best), a.changeSentence(choices), a.outlivedSentence(), unexploredSentence(best.Safety), weaknessSentence(best.Safety),
+		})
 		return rec
 	}
 	rec.Strategy = best.Strategy.Name
@@ -34,7 +36,7 @@ func (a *Analysis) recommend() results.Recommendation {
 	var retrying string
 	rec.WithRetries, retrying = a.withRetries(best)
 	rec.Details = lo.Compact([]string{
-		tieSentence(best), a.changeSentence(choices), a.outlivedSentence(), weaknessSentence(best.Safety), retrying, temptationSentence(best),
+		a.dangerSentence(), tieSentence(best), a.changeSentence(choices), a.outlivedSentence(), weaknessSentence(best.Safety), retrying, temptationSentence(best),
 	})
 	return rec
 }
@@ -45,6 +47,8 @@ func superlative(c choice) string {
 		return "the only strategy measured"
 	case len(c.tiedWith) > 0:
 		return "tied as the fastest strategy"
+	case c.shown().Winner().Safety.Strategy.Danger != "":
+		return "after " + c.shown().Winner().Strategy + ", the fastest strategy"
 	case c.shown().Setting.Rate > 0:
 		return "the quickest strategy"
 	}
@@ -63,6 +67,19 @@ func (a *Analysis) speed(c choice) string {
 	return speed
 }
 
+// dangerSentence names the strategies that had no part in the choice, however they fared.
+func (a *Analysis) dangerSentence() string {
+	rows := lo.Filter(a.Matrix, dangerous)
+	if len(rows) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Avoid %s: %s.", listed(rows), rows[0].Strategy.Danger)
+}
+
+func listed(rows []*Safety) string {
+	return words.List(lo.Map(rows, func(s *Safety, _ int) string { return s.Strategy.Name }))
+}
+
 func tieSentence(c choice) string {
 	if len(c.tiedWith) == 0 {
 		return ""
@@ -74,6 +91,8 @@ func (a *Analysis) changeSentence(choices []choice) string {
 	switch {
 	case len(choices) == 1 && len(choices[0].groups) == 1:
 		return ""
+	case len(choices) == 1 && slices.Equal(a.Swept(), []Axis{Server}):
+		return fmt.Sprintf("It leads or ties on all %d servers.", len(choices[0].groups))
 	case len(choices) == 1:
 		return fmt.Sprintf("The winner does not change: it leads or ties at all %d settings.", len(choices[0].groups))
 	}
@@ -143,7 +162,7 @@ func (a *Analysis) withRetries(first choice) (strategy, sentence string) {
 	second := choices[0]
 	price := words.Number(second.entry().Goodput) + " a second"
 	if g, rival := second.shown(), second.shown().Entry(first.Strategy.Name); rival != nil && rival.Relative > second.entry().Relative && goodputDiffers(rival.Cell, second.entry().Cell, g.alpha) {
-		price += fmt.Sprintf(", which is %s less", words.Percent(1-second.entry().Relative/rival.Relative))
+		price += fmt.Sprintf(" (%s less, side by side)", words.Percent(1-second.entry().Relative/rival.Relative))
 	}
 	return second.Strategy.Name, fmt.Sprintf("If your clients retry, use %s, at %s.", second.Strategy.Name, price)
 }
@@ -162,26 +181,26 @@ func temptationSentence(c choice) string {
 
 // withoutWinner says what can be said where no strategy can be called the fastest.
 func (a *Analysis) withoutWinner() (headline string, details []string) {
-	list := func(rows []*Safety) string {
-		return words.List(lo.Map(rows, func(s *Safety, _ int) string { return s.Strategy.Name }))
-	}
 	essential := words.List(history.Essential())
 	safe := lo.Filter(a.Matrix, func(s *Safety, _ int) bool { return s.Level == Safe })
 	if hazards, survivors := a.retries(); len(survivors) > 0 {
-		details = append(details, fmt.Sprintf("Also surviving %s, for clients that retry: %s.", words.List(hazards), list(survivors)))
+		details = append(details, fmt.Sprintf("Also surviving %s, for clients that retry: %s.", words.List(hazards), listed(survivors)))
 	}
 	repeats := lo.Max(lo.Map(a.Groups, func(g *Group, _ int) int { return g.RepeatsNeeded }))
 	switch {
 	case repeats > 0:
 		return fmt.Sprintf("There were too few repeats to name a winner: that takes --repeat %d or more.", repeats), slices.Concat([]string{
-			lo.Ternary(len(safe) > 0, fmt.Sprintf("Surviving %s: %s.", essential, list(safe)), "None was shown to survive "+essential+"."), a.outlivedSentence(),
+			lo.Ternary(len(safe) > 0, fmt.Sprintf("Surviving %s: %s.", essential, listed(safe)), "None was shown to survive "+essential+"."), a.outlivedSentence(),
 		}, details)
 	case a.outlivedSentence() != "":
 		return "No strategy is ranked at this lease.", []string{a.outlivedSentence()}
 	case len(a.Matrix) == 1:
 		return soleVerdict(a.Matrix[0])
 	case len(safe) > 0:
-		return fmt.Sprintf("Surviving %s: %s.", essential, list(safe)), append(details, "None of them was timed, so none is called the fastest.")
+		if !slices.ContainsFunc(a.Groups, func(g *Group) bool { return g.Winner() != nil }) {
+			details = append(details, "None of them was timed, so none is called the fastest.")
+		}
+		return fmt.Sprintf("Surviving %s: %s.", essential, listed(safe)), details
 	case lo.EveryBy(a.Matrix, func(s *Safety) bool { return s.Level == Unsafe }):
 		return fmt.Sprintf("No strategy in this run survives %s.", essential), nil
 	}

@@ -33,6 +33,14 @@ func TestRecommendation(t *testing.T) {
 		{"no exploration", func(r *results.Run) { r.Explorations = nil }, "", []string{"no violation under load", "no recommendation"}},
 		{"no load", func(r *results.Run) { r.Cells = nil }, "", []string{"watch, lua, function and lua-once", "for clients that retry: lua-once"}},
 		{"no cure", func(r *results.Run) { r.Explorations[len(r.Explorations)-1].Verdict = undecided }, "lua", []string{"no ranked strategy survives lost-reply"}},
+		{"the fastest can crash the server", func(r *results.Run) { r.Strategies[2].Danger = "it can crash Redis" }, "function", []string{
+			"Use function: after lua, the fastest", "Avoid lua: it can crash Redis.",
+		}},
+		{"all can crash the server", func(r *results.Run) {
+			for i := range r.Strategies {
+				r.Strategies[i].Danger = "it can crash Redis"
+			}
+		}, "", []string{"Avoid naive, watch, lua, function and lua-once"}},
 		{"the fastest is undecided", func(r *results.Run) { r.Cells[2].Verdict = undecided }, "function", nil},
 		{"all unsafe", func(r *results.Run) {
 			for i := range r.Cells {

@@ -66,6 +66,13 @@ func Load(clients int) results.Setting {
 	return results.Setting{Clients: clients, Connections: clients, Keys: 1}
 }
 
+// On is a setting on one of several servers.
+func On(server string) results.Setting {
+	setting := Load(64)
+	setting.Server = server
+	return setting
+}
+
 // Cell is eight repeats within 2% of the contestant's goodput.
 func (c Contestant) Cell(hazard history.Hazard, setting results.Setting) results.Cell {
 	const ops = 2000

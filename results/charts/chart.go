@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -27,7 +28,7 @@ const (
 // Chart is one figure of a run.
 type Chart struct {
 	Kind Kind
-	// Group is what the chart compares, and nil for Scaling, which spans groups.
+	// Group is what the chart compares. It is nil for a chart that spans groups: Scaling, or Goodput by server.
 	Group *analysis.Group
 	// Title says what is drawn, and Caption at which setting and how to read it.
 	Title, Caption string
@@ -66,7 +67,7 @@ func Of(a *analysis.Analysis, palette Palette) ([]Chart, error) {
 	return append(all, scaling(a, palette)...), nil
 }
 
-// detailed picks the two ends of the plain load, and the last setting of each injected hazard.
+// detailed picks the two ends of the plain load, and the last setting of each injected hazard, each on every server.
 func detailed(a *analysis.Analysis) []*analysis.Group {
 	var picked []*analysis.Group
 	for _, hazard := range history.Hazards() {
@@ -80,7 +81,8 @@ func detailed(a *analysis.Analysis) []*analysis.Group {
 			picked = append(picked, groups[len(groups)-1])
 		}
 	}
-	return picked
+	picked = lo.Uniq(lo.FlatMap(picked, func(g *analysis.Group, _ int) []*analysis.Group { return a.AcrossServers(g) }))
+	return lo.Filter(picked, func(g *analysis.Group, _ int) bool { return len(blocks(g.Entries)) > 0 })
 }
 
 // comparison draws the charts of one group.

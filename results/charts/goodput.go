@@ -29,6 +29,7 @@ func (c comparison) goodputByServer(groups analysis.Servers) Chart {
 	chart := c.chart(Goodput, "goodput by server", key, bars)
 	chart.Caption = groups.Load() + ". " + strings.Replace(key, "the winner and", "each server's winner and", 1)
 	chart.name = strings.Replace(chart.name, c.group.Setting.Server, "by server", 1)
+	chart.Group = nil
 	return chart
 }
 

@@ -55,7 +55,7 @@ type Finding struct {
 type Report struct {
 	Verdict     Verdict `json:"verdict"`
 	MaxSlowdown float64 `json:"max_slowdown"`
-	// Paired means that the two took turns in one run. Only then is server CPU judged, by MaxCPU.
+	// Paired means that the two alternated in one run. Only then is server CPU judged, by MaxCPU.
 	Paired      bool      `json:"paired,omitempty"`
 	MaxCPU      float64   `json:"max_cpu,omitempty"`
 	Regressions []Finding `json:"regressions"`
@@ -113,6 +113,7 @@ func (c *comparison) judgeAll() (*Report, error) {
 	c.noteContradictions("old", c.before)
 	c.noteContradictions("new", c.after)
 	c.judgeSpeeds(c.judgeVerdicts())
+	c.allowForMends()
 	c.judgeTerms()
 	c.gatherEvidence()
 	switch {

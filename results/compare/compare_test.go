@@ -106,6 +106,16 @@ func TestGate(t *testing.T) {
 				r.Explorations[i].Verdict = checker.Violation
 			}
 		}, "verdict"},
+		{"mended at a price", func(before, after run) {
+			before.Explorations[luaUnderCrash].Verdict = checker.Violation
+			slow(after, 2, 1, 1)
+		}, pass},
+		{"slower, and mended where nothing was claimed", func(before, after run) {
+			before.Explorations[luaUnderCrash].Verdict, before.Strategies[lua].Claims = checker.Violation, nil
+			slow(after, 2, 1, 1)
+		}, "goodput"},
+		{"an operation is gone", func(_, r run) { r.Strategies[lua].NotChecked = []string{"read"} }, "vanished"},
+		{"an operation is added", func(r, _ run) { r.Strategies[lua].NotChecked = []string{"read"} }, pass},
 		{"made undecided", func(_, r run) { r.Cells[lua].Verdict = checker.Undecided }, "verdict"},
 		{"mended", func(_, r run) { r.Explorations[racyExplore].Verdict = checker.Pass }, pass},
 		{"still undecided", func(a, b run) { a.Cells[lua].Verdict, b.Cells[lua].Verdict = checker.Undecided, checker.Undecided }, undecided},

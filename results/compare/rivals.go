@@ -17,7 +17,7 @@ type Margins struct {
 	Slowdown, CPU float64
 }
 
-// Rivals compares two strategies of one workload that took turns in the same run. That leaves
+// Rivals compares two strategies of one workload that alternated in the same run. That leaves
 // the machine out of it, so it sees smaller changes than Runs does, and judges the server's work too.
 func Rivals(run *results.Run, oldName, newName string, margins Margins) (*Report, error) {
 	c := newComparison(only(run, oldName, newName), only(run, newName, newName), margins.Slowdown)
@@ -65,7 +65,7 @@ func (c *comparison) pairedMeasures(p pair, cell *Cell) []pairedMeasure {
 			kind: KindGoodput, name: "goodput", change: &cell.Goodput, margin: c.MaxSlowdown, format: words.Number,
 			cost: func() (stats.Paired, bool) { return analysis.Paired(p.before, p.after, analysis.SliceGoodput) },
 		},
-		{kind: KindP99, name: "p99", change: &cell.P99, margin: c.MaxSlowdown, format: nanoseconds, cost: p.tails},
+		{kind: KindP99, name: "p99 of an operation", change: &cell.P99, margin: c.MaxSlowdown, format: nanoseconds, cost: p.tails},
 	}
 	if p.before.ServerCPUPerOp > 0 && p.after.ServerCPUPerOp > 0 {
 		cell.ServerCPU = &Change{Old: float64(p.before.ServerCPUPerOp), New: float64(p.after.ServerCPUPerOp), P: 1}
@@ -122,12 +122,13 @@ func (c *comparison) judgePaired(p pair, m pairedMeasure, cell *Cell) {
 	}
 	change := m.change
 	change.Slowdown, change.Noise, change.P = cost.Ratio()-1, cost.Noise(), cost.PValue()/2
+	change.Adjusted = lo.Ternary(m.kind == KindGoodput, change.Old/cost.Ratio(), change.Old*cost.Ratio())
 	change.Significant = change.P <= c.Alpha
 	change.Regressed = change.Significant && change.Slowdown > m.margin
 	switch {
 	case change.Regressed:
 		cell.Verdict = Regression
-		c.regress(p.place(), m.kind, fmt.Sprintf("%s went from %s to %s: %s worse, slice for slice.", m.name, m.format(change.Old), m.format(change.New), words.Percent(change.Slowdown)))
+		c.regress(p.place(), m.kind, m.name+" "+change.sentence(m.format, "side by side", lo.Ternary(m.kind == KindGoodput, longerWork, "that is %s more")))
 	case change.Noise > m.margin && change.Slowdown+change.Noise > m.margin:
 		c.note("%s: the machine was too noisy to rule out that %s is %s worse. Raise --repeat.", p.place(), m.name, words.Percent(change.Slowdown+change.Noise))
 	}

@@ -3,6 +3,9 @@ package compare
 import (
 	"fmt"
 	"slices"
+	"time"
+
+	"github.com/samber/lo"
 
 	"github.com/atombench/atombench/internal/stats"
 	"github.com/atombench/atombench/internal/words"
@@ -25,6 +28,9 @@ type Cell struct {
 	ServerCommands *Change `json:"server_commands_per_op,omitempty"`
 	OldRoundTrips  float64 `json:"old_round_trips_per_op"`
 	NewRoundTrips  float64 `json:"new_round_trips_per_op"`
+	// OldWait and NewWait are the p99 of the wait to hold, where there is one. Back-off makes it too erratic to judge.
+	OldWait time.Duration `json:"old_wait_p99_ns,omitempty"`
+	NewWait time.Duration `json:"new_wait_p99_ns,omitempty"`
 }
 
 // Change is one measure in both runs.
@@ -32,7 +38,7 @@ type Change struct {
 	// Old and New are the medians of the repeats, as measured, or else the cell's own figures.
 	Old float64 `json:"old"`
 	New float64 `json:"new"`
-	// Adjusted is what New would have been on the old run's machine. It is 0 where that was not worked out.
+	// Adjusted is what New would have been on the old run's machine, or in a paired comparison at the same moments. It is 0 where that was not worked out.
 	Adjusted float64 `json:"adjusted,omitempty"`
 	// Slowdown is how much longer the same work takes, after allowing for the machine: 1 is twice as long.
 	Slowdown float64 `json:"slowdown"`
@@ -101,6 +107,7 @@ func (p pair) unjudged() Cell {
 	return Cell{
 		Subject: p.after.Subject, Setting: p.after.Setting, Verdict: Undecided,
 		OldRoundTrips: p.before.RoundTripsPerOp, NewRoundTrips: p.after.RoundTripsPerOp,
+		OldWait: lo.FromPtr(p.before.Wait).P99, NewWait: lo.FromPtr(p.after.Wait).P99,
 		Goodput: measured(results.Goodput), P99: measured(results.P99),
 	}
 }
@@ -116,21 +123,27 @@ func (c *comparison) judgeSpeed(p pair, cell *Cell) {
 	cell.Goodput.Adjusted, cell.P99.Adjusted = cell.Goodput.Old/(1+cell.Goodput.Slowdown), cell.P99.Old*(1+cell.P99.Slowdown)
 	if cell.Goodput.Regressed {
 		cell.Verdict = Regression
-		c.regress(p.place(), KindGoodput, "goodput "+cell.Goodput.sentence(words.Number))
+		c.regress(p.place(), KindGoodput, "goodput "+cell.Goodput.sentence(words.Number, onOldMachine, longerWork))
 	}
 	if cell.P99.Regressed {
 		cell.Verdict = Regression
-		c.regress(p.place(), KindP99, "p99 "+cell.P99.sentence(nanoseconds))
+		c.regress(p.place(), KindP99, "p99 of an operation "+cell.P99.sentence(nanoseconds, onOldMachine, longerWork))
 	}
 }
 
+// How a figure was adjusted, and what a slowdown means.
+const (
+	onOldMachine = "once adjusted to the old run's machine"
+	longerWork   = "a slowdown of %s in the time for the same work"
+)
+
 // sentence gives the adjusted figure beside the measured one, where they differ, since the slowdown follows from it.
-func (c Change) sentence(format func(float64) string) string {
+func (c Change) sentence(format func(float64) string, adjustment, meaning string) string {
 	var adjusted string
 	if format(c.Adjusted) != format(c.New) {
-		adjusted = ", which is " + format(c.Adjusted) + " once adjusted to the old run's machine"
+		adjusted = ", which is " + format(c.Adjusted) + " " + adjustment
 	}
-	return fmt.Sprintf("went from %s to %s%s: a slowdown of %s.", format(c.Old), format(c.New), adjusted, words.Percent(c.Slowdown))
+	return fmt.Sprintf("went from %s to %s%s: "+meaning+".", format(c.Old), format(c.New), adjusted, words.Percent(c.Slowdown))
 }
 
 // test judges a measure as a cost that has been freed of the machine's part.

@@ -72,6 +72,22 @@ func (c *comparison) judgeVerdicts() (passed []pair) {
 	return passed
 }
 
+// allowForMends makes a note of what a strategy now costs, where it keeps a claim that it used to break. The old figures were those of wrong code.
+func (c *comparison) allowForMends() {
+	costs := []Kind{KindRoundTrips, KindGoodput, KindP99, KindServerCPU, KindCommands}
+	c.Regressions = slices.DeleteFunc(c.Regressions, func(f Finding) bool {
+		mended, found := lo.Find(c.after.Explorations, func(is results.Exploration) bool {
+			was, _ := exploration(c.before, is.Subject)
+			return is.Name() == f.Name() && was.Verdict == checker.Violation && is.Verdict == checker.Pass && c.before.Claims(is.Subject)
+		})
+		if !found || !slices.Contains(costs, f.Kind) {
+			return false
+		}
+		c.note("%s That does not fail the gate, since the old code broke its claim to survive %s.", f.Message, mended.Hazard)
+		return true
+	})
+}
+
 // lostToContention reports whether the strategy's exploration under contention has been found to have regressed.
 func (c *comparison) lostToContention(subject results.Subject) bool {
 	subject.Hazard = history.Contention

@@ -82,7 +82,7 @@ func (r *Report) speeds(doc layout.Document) {
 			layout.Columns(layout.Figures, "old/s", "new/s", "adj./s", "slower", "old p99", "new p99", "adj.", "slower", "trips"),
 			layout.Columns(layout.Words, "speed"))})
 	}
-	legend := fmt.Sprintf("Old and new are medians as measured, and adj. is the new one adjusted to the old run's machine. Slower sets that against the old, and fails the gate when it is both significant and over %s; ~ is no significant change.",
+	legend := fmt.Sprintf("Old and new are medians as measured, p99 is that of single operations, and adj. is the new one adjusted to the old run's machine. Slower is how much longer the same work then takes, and fails the gate when it is both significant and over %s; ~ is no significant change.",
 		words.Percent(r.MaxSlowdown))
 	if r.MachineSpeed > 0 {
 		legend += fmt.Sprintf(" By the calibration load, the new run's machine had %s of the old one's speed.", words.Percent(r.MachineSpeed))
@@ -94,24 +94,35 @@ func (r *Report) pairedSpeeds(doc layout.Document) {
 	for _, c := range r.Cells {
 		doc.Heading(3, c.Name()+": "+c.caption())
 		table := layout.Table{Columns: slices.Concat(
-			layout.Columns(layout.Words, "measure"), layout.Columns(layout.Figures, "old", "new", "worse by", "±"), layout.Columns(layout.Words, "verdict"))}
+			layout.Columns(layout.Words, "measure"), layout.Columns(layout.Figures, "old", "new", "adj.", "cost", "±"), layout.Columns(layout.Words, "verdict"))}
 		add := func(name string, change *Change, format func(float64) string) {
 			if change != nil {
-				row := layout.Cells(name, format(change.Old), format(change.New), fmt.Sprintf("%+.1f%%", 100*change.Slowdown), fmt.Sprintf("%.1f%%", 100*change.Noise))
-				verdict := lo.Ternary(c.Verdict == Undecided, Undecided, Pass)
-				table.Rows = append(table.Rows, append(row, lo.Ternary(change.Regressed, layout.Cell{Text: "worse", Tone: layout.Bad}, verdictCells[verdict])))
+				table.Rows = append(table.Rows, change.pairedRow(name, format))
 			}
 		}
 		add("goodput a second", &c.Goodput, words.Number)
-		add("p99", &c.P99, nanoseconds)
+		add("p99 of an operation", &c.P99, nanoseconds)
 		add("server CPU", c.ServerCPU, nanoseconds)
 		add("commands", c.ServerCommands, twoPlaces)
-		table.Rows = append(table.Rows, layout.Cells("round trips", twoPlaces(c.OldRoundTrips), twoPlaces(c.NewRoundTrips), "", "", ""))
+		table.Rows = append(table.Rows, layout.Cells("round trips", twoPlaces(c.OldRoundTrips), twoPlaces(c.NewRoundTrips), "", "", "", ""))
+		if c.NewWait > 0 {
+			table.Rows = append(table.Rows, layout.Cells("p99 of the wait to hold", nanoseconds(float64(c.OldWait)), nanoseconds(float64(c.NewWait)), "", "", "", "not judged"))
+		}
 		doc.Table(table)
 	}
-	doc.Paragraph(fmt.Sprintf("The two took turns, and \"worse by\" compares slices of load that ran side by side. Server CPU, commands and round trips are per operation, "+
+	doc.Paragraph(fmt.Sprintf("The two alternated in slices of load. Old and new are medians, and adj. is the new figure by the slices that ran side by side. "+
+		"Cost sets that against the old: for goodput, it is how much longer the same work takes. Server CPU, commands and round trips are per operation, "+
 		"and commands include those inside scripts. A significant change fails the gate from %s for goodput and p99, %s for server CPU and %s for commands.",
 		words.Percent(r.MaxSlowdown), words.Percent(r.MaxCPU), words.Percent(branchAllowance)))
+}
+
+func (c Change) pairedRow(name string, format func(float64) string) []layout.Cell {
+	row := layout.Cells(name, format(c.Old), format(c.New))
+	if c.Adjusted == 0 {
+		return append(append(row, layout.Cells("", "", "")...), verdictCells[Undecided])
+	}
+	row = append(row, layout.Cells(format(c.Adjusted), fmt.Sprintf("%+.1f%%", 100*c.Slowdown), fmt.Sprintf("%.1f%%", 100*c.Noise))...)
+	return append(row, lo.Ternary(c.Regressed, layout.Cell{Text: "worse", Tone: layout.Bad}, verdictCells[Pass]))
 }
 
 var verdictCells = map[Verdict]layout.Cell{

@@ -27,9 +27,9 @@ type chapter struct {
 	*analysis.Analysis
 	Rows []row
 	// Drawn are the comparisons with charts, and Listed the others.
-	Drawn, Listed []comparison
-	Scaling       []figure
-	Failures      []*failure
+	Drawn, Listed     []comparison
+	ByServer, Scaling []figure
+	Failures          []*failure
 
 	id      string
 	palette charts.Palette

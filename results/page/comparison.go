@@ -51,6 +51,7 @@ func (c *chapter) addComparisons() error {
 			c.Scaling = append(c.Scaling, f)
 		}
 	}
+	c.ByServer = goodput[nil]
 	for _, g := range slices.Concat(c.Groups, c.Injected) {
 		if compared := (comparison{g, c, goodput[g], latency[g]}); len(compared.Goodput)+len(compared.Latency) > 0 {
 			c.Drawn = append(c.Drawn, compared)

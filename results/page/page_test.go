@@ -46,6 +46,9 @@ func TestEachKindOfRun(t *testing.T) {
 		{"sweep", func(r *results.Run) {
 			*r = *reporttest.Run(reporttest.Rivals(), reporttest.Load(1), reporttest.Load(8), reporttest.Load(64))
 		}, "answer safety goodput latency scaling counterexamples code method", []string{"goodput by clients", "The other settings", "8 clients, 1 key"}, "naive reached"},
+		{"three servers", func(r *results.Run) {
+			*r = *reporttest.Run(reporttest.Rivals(), reporttest.On("First"), reporttest.On("Middle"), reporttest.On("Last"))
+		}, usual, []string{"goodput by server", "<h4>Middle, 64 clients", "on all 3 servers"}, "The other settings"},
 		{"explore", func(r *results.Run) { r.Cells = nil }, "answer safety counterexamples code method", []string{"Speed: nothing was run under load."}, "<svg width"},
 		{"no-explore", func(r *results.Run) { r.Explorations = nil }, usual, []string{"ok under load"}, `<td class="pass"`},
 		{"injected", func(r *results.Run) {

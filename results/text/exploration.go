@@ -127,7 +127,7 @@ func (r *report) findingCell(f results.Finding, label string) layout.Cell {
 	return layout.Cell{Text: label, Tone: toneOf(f.Verdict)}
 }
 
-const brokenClaim = "! marks a broken claim."
+const brokenClaim = "! marks a broken claim: a hazard that the strategy is meant to survive."
 
 // breaks words what breaks a strategy, naming together the hazards that do the same harm: "crash, expiry: stuck".
 func (r *report) breaks(e *analysis.Entry) string {
@@ -144,6 +144,7 @@ func (r *report) breaks(e *analysis.Entry) string {
 
 func (r *report) hazardName(f results.Finding) string {
 	name := lo.Ternary(f.OneAtATime(), "one client at a time", string(f.Hazard))
+	r.hazards = append(r.hazards, f.Hazard)
 	if f.Claimed {
 		r.explain(brokenClaim)
 		name += "!"
@@ -164,9 +165,9 @@ func (r *report) failures(a *analysis.Analysis) {
 			shown = append(shown, lo.UniqBy(own, func(f analysis.Failure) string { return fmt.Sprint(f.Hazard, f.Cell != nil) })...)
 		case len(claimed) > 0:
 			shown = append(shown, lo.UniqBy(claimed, harm)...)
-		case r.inQuestion(safety):
+		case r.inQuestion(safety) && len(a.Groups) == 0:
 			shown = append(shown, lo.UniqBy(own, harm)...)
-		case r.detail == article && safety.Level == analysis.Unsafe:
+		case (r.detail == article || r.inQuestion(safety)) && safety.Level == analysis.Unsafe:
 			shown = append(shown, own[0])
 		}
 	}

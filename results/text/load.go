@@ -30,7 +30,7 @@ func (r *report) load(a *analysis.Analysis) {
 		r.Heading(3, a.Workload.Name+": "+caption(a, servers.Load()))
 		r.Table(byServer(servers, func(g *analysis.Group) layout.Table {
 			if r.detail == short {
-				return r.shortTable(g, servers.Leader(), last && g == servers[0])
+				return r.shortTable(g, servers.Leader(), last)
 			}
 			return r.speedTable(g, servers.Leader())
 		}))
@@ -117,15 +117,25 @@ func (r *report) speedColumns(g *analysis.Group, leader *analysis.Entry, latenci
 
 // shortTable leaves out the strategies that were skipped, which are listed as not tested.
 func (r *report) shortTable(g *analysis.Group, leader *analysis.Entry, withBreaks bool) layout.Table {
-	table := layout.Table{Columns: append(r.speedColumns(g, leader, "p50", "p99"), layout.Columns(layout.Words, "verdict", "what breaks it")...)}
+	table := layout.Table{Columns: append(r.speedColumns(g, leader, "p50", "p99"), layout.Column{Title: "verdict"})}
+	if withBreaks {
+		table.Columns = append(table.Columns, layout.Column{Title: "what breaks it"})
+	}
 	for _, e := range g.Where(func(e *analysis.Entry) bool { return e.Verdict != checker.Skipped || !e.Safety.Skipped() }) {
 		verdict := layout.Cell{Text: e.Label(), Tone: verdictCell(g, e).Tone}
 		if fastest(g, e) {
 			verdict.Text += " *"
-			r.explain("* marks the fastest, and whatever ties with it.")
+			r.explain("* marks the fastest" + known(g.Setting.Server != "", " on each server") + ", and whatever ties with it.")
+		}
+		if e.Safety.Level == analysis.Unsafe {
+			r.explain("Violation means that this load broke it, and unsafe that only a schedule or another load did.")
 		}
 		cells := row(e, words.Number(e.Goodput), precision(e, leader), latency(e.Headline().P50), latency(e.Headline().P99), known(e.RoundTripsPerOp > 0, perOp(e.RoundTripsPerOp)))
-		table.Rows = append(table.Rows, append(cells, verdict, layout.Cell{Text: known(withBreaks, r.breaks(e))}))
+		cells = append(cells, verdict)
+		if withBreaks {
+			cells = append(cells, layout.Cell{Text: known(e.Measured(), r.breaks(e))})
+		}
+		table.Rows = append(table.Rows, cells)
 	}
 	return table
 }

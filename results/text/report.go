@@ -11,6 +11,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/atombench/atombench/checker"
+	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/internal/analysis"
 	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
@@ -49,6 +50,8 @@ type report struct {
 	images []Image
 	// legend explains the words that the tables so far have used.
 	legend []string
+	// hazards are those that the tables have named with no word on what they are.
+	hazards []history.Hazard
 	// omitted counts the failures that were not shown.
 	omitted int
 }
@@ -143,6 +146,11 @@ func (r *report) findings(analyses []*analysis.Analysis) {
 		r.load(a)
 		r.safety(a)
 		r.failures(a)
+	}
+	for _, h := range lo.Without(history.AllHazards(), history.Contention, history.Crash) { // whose names say it
+		if slices.Contains(r.hazards, h) {
+			r.explain("Under " + string(h) + ", " + h.Meaning() + ".")
+		}
 	}
 	r.section("Legend", "Legend: ", lo.Uniq(r.legend))
 	r.caveats(analyses)

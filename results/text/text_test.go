@@ -90,6 +90,11 @@ func TestDefaultRunFitsAHundredLines(t *testing.T) {
 	inOrder(t, verbose(t, whole), "How naive was judged: As measured.", "first/rival-5; second/rival-5; third/rival-5 (range): Rival-5 rounds.")
 }
 
+func TestEveryServersRowSaysWhatBreaksIt(t *testing.T) {
+	report := terminal(t, reporttest.Run(reporttest.Rivals(), reporttest.On("First"), reporttest.On("Last")))
+	inOrder(t, report, "First lua-once", "nothing found", "Last lua-once", "nothing found", "fastest on each server", "Under lost-reply, a command is applied")
+}
+
 func TestDiagnosisSaysWhatToChange(t *testing.T) {
 	run := reporttest.Diagnosed("")
 	inOrder(t, terminal(t, run), "counter/mine: unsafe", "contention ok 140 ~12", "crash not applicable", "expiry lost update!", "Its lease is 30s",
@@ -166,6 +171,7 @@ func TestWhichTranscriptsAreShown(t *testing.T) {
 	}{
 		"a full run shows none":             {reporttest.Run(reporttest.Rivals(), reporttest.Load(4)), 0},
 		"a few strategies show all":         {reporttest.Run(reporttest.Rivals()[:4]), 4},
+		"beside load, only the unsafe":      {reporttest.Run(reporttest.Rivals()[:4], reporttest.Load(4)), 1},
 		"broken claims are always shown":    {claiming, 2},
 		"also where contention is to blame": {implied, 1},
 	} {

@@ -24,6 +24,8 @@ type Candidate struct {
 	Strategy strategies.Strategy
 	// Skipped says why the server cannot run it.
 	Skipped string
+	// Danger says how it could harm a server of this version, if that were not a private one with a guard.
+	Danger string
 	Profile
 
 	// ops is indexed by kind, and nil where the strategy leaves one out.

@@ -30,10 +30,11 @@ func (e *Candidate) avoidShrinking(site *Site) error {
 	if site.Server.Name == "valkey" || !faultyVersions.MatchString(site.Server.Version) || !setsConditionally(e.Strategy) {
 		return nil
 	}
+	e.Danger = "SET IFEQ can crash Redis " + site.Server.Version
 	if site.Server.Private {
 		return site.pad()
 	}
-	why := fmt.Sprintf("needs a private server: SET IFEQ can crash Redis %s", site.Server.Version)
+	why := "needs a private server: " + e.Danger
 	if !e.Strategy.BuiltIn {
 		return fmt.Errorf("%s %s", e, why)
 	}

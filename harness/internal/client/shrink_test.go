@@ -64,7 +64,7 @@ func install(t *testing.T, target *server.Server, strategy strategies.Strategy) 
 		return err.Error()
 	case installed.Skipped != "":
 		return "skipped"
-	case keys > 1000:
+	case keys > 1000 && installed.Danger != "":
 		return "padded"
 	}
 	return "run"

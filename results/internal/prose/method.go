@@ -61,7 +61,7 @@ func loadMethod(r *results.Run, counts results.Counts) []string {
 	if interval := fullest.GoodputInterval; interval != nil && len(fullest.Repeats) > 0 {
 		test := "a Mann-Whitney U test"
 		if len(fullest.Repeats[0].Slices) > 0 {
-			test = "a paired test of the slices in which they took turns"
+			test = "a paired test of the slices in which they alternated"
 		}
 		speed = fmt.Sprintf("Goodput is the median of %d repeats, interleaved with those of rivals, and its interval holds the true median with %s confidence. "+
 			"Two strategies are tied unless they differ by over %s and %s, corrected for the number of rivals, tells them apart.",
@@ -143,8 +143,16 @@ func skipped(r *results.Run, strategies int) []string {
 			}
 			what = words.List(hazards) + " for " + what
 		}
-		return words.Because("Skipped "+what, alike[0].Explanation)
+		return words.Because("Skipped "+what+skippedOn(r, alike[0].Explanation), alike[0].Explanation)
 	})
+}
+
+// skippedOn names the servers on which load was skipped for a reason, in a run that has several.
+func skippedOn(r *results.Run, reason string) string {
+	servers := lo.Uniq(lo.FilterMap(r.Cells, func(c results.Cell, _ int) (string, bool) {
+		return c.Server, c.Server != "" && c.Verdict == checker.Skipped && c.Explanation == reason
+	}))
+	return lo.Ternary(len(servers) == 0, "", " on "+words.List(servers))
 }
 
 // Source is the footnote of a chart that stands alone.

@@ -21,7 +21,7 @@ func Notes(g *analysis.Group) []string {
 		notes = append(notes, "The load generator, not the server, was the limit for "+words.List(analysis.Names(limited))+".")
 	}
 	if noise := g.Noise(); noise > 0 {
-		notes = append(notes, "The machine was too noisy to break ties (±"+words.Percent(noise)+"). Stop other work, or raise --duration.")
+		notes = append(notes, "The machine was too noisy to break ties (±"+words.Percent(noise)+"). Stop other work, or raise --repeat.")
 	}
 	var behind []string
 	var lateness time.Duration
@@ -66,7 +66,7 @@ func Notes(g *analysis.Group) []string {
 // Ties is a sentence on the contenders that the repeats cannot part, or nothing.
 func Ties(g *analysis.Group) []string {
 	ties := lo.Map(g.Ties(), func(tie []string, _ int) string { return tie[0] + " with " + words.List(tie[1:]) })
-	if len(ties) == 0 {
+	if len(ties) == 0 || g.RepeatsNeeded > 0 {
 		return nil
 	}
 	return []string{"Too close to call, so a tie: " + strings.Join(ties, "; ") + "."}
