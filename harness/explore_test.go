@@ -67,6 +67,21 @@ func TestExplorationIsRepeatableAndSchedulesReplay(t *testing.T) {
 	}
 }
 
+func TestAScheduleThatWaitsPassesOnItsCure(t *testing.T) {
+	t.Parallel()
+	broken, err := recipe.Load("../examples/broken/wrong-unit.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	config := exploring(t, broken)
+	config.Dir, config.Explore.Hazards = t.TempDir(), []history.Hazard{history.Expiry}
+	found := mustRun(t, config).Explorations
+	failed := found[len(found)-1]
+	if got := replay(t, filepath.Join(config.Dir, failed.Transcript.File), failed.Workload+"/lua"); got.Verdict != checker.Pass {
+		t.Errorf("got %+v", got.Result)
+	}
+}
+
 func replay(t *testing.T, path, strategy string) results.Exploration {
 	t.Helper()
 	schedule, err := harness.LoadSchedule(path)

@@ -48,6 +48,17 @@ func (s Scenario) Waits() bool {
 	return slices.ContainsFunc(s.Before, waits) || slices.ContainsFunc(s.Race, waits) || slices.ContainsFunc(s.After, waits)
 }
 
+// Lead is how long it waits before its first operation. That only sets the clock, since there is no state yet to forget.
+func (s Scenario) Lead() (lead time.Duration) {
+	for _, a := range s.Before {
+		if a.Op != "" {
+			break
+		}
+		lead += a.Wait
+	}
+	return lead
+}
+
 // Size is how many operations it has.
 func (s Scenario) Size() (ops int) {
 	for _, part := range [...][]Action{s.Before, s.Race, s.After} {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/history"
 )
@@ -42,6 +44,8 @@ type span struct {
 func spansOf(rules history.Rules, ops []history.Op) (spans []span) {
 	slack, unclear, open := slackOf(rules), overlapping(ops), map[int32]int{}
 	adds := rules.Variants.Has(RenewAdds)
+	silent := rules.Variants.Has(RenewSilent) && !rules.Variants.Has(renewRetakes)
+	var revivals []int
 	for i := range ops {
 		op := &ops[i]
 		if !mayHaveApplied(op) || op.Kind == LockTTL {
@@ -54,6 +58,9 @@ func spansOf(rules history.Rules, ops []history.Op) (spans []span) {
 			spans = append(spans, span{acquire: op, sure: end.from, latest: end.until})
 		case holds && op.Kind == LockRelease:
 			spans[own].sure, spans[own].latest = min(spans[own].sure, op.Call), min(spans[own].latest, op.Return)
+		case holds && silent && spans[own].latest < op.Call:
+			open[op.Client], revivals = len(spans), append(revivals, len(spans))
+			spans = append(spans, span{acquire: op, sure: longAgo, latest: lo.Ternary(adds, history.Never, end.until)})
 		case holds:
 			if adds {
 				end.until = max(end.until, ending{until: spans[own].latest}.extendedBy(op, rules).until)
@@ -65,7 +72,21 @@ func spansOf(rules history.Rules, ops []history.Op) (spans []span) {
 			spans = append(spans, span{acquire: op, sure: longAgo, latest: end.until})
 		}
 	}
-	return spans
+	return withoutVain(rules, spans, revivals)
+}
+
+// withoutVain drops the renewals of lapsed permits that can have had no effect, whatever they answered.
+func withoutVain(rules history.Rules, spans []span, revivals []int) []span {
+	if len(revivals) == 0 {
+		return spans
+	}
+	vain := lo.Filter(revivals, func(i, _ int) bool {
+		// Looking no further back keeps the work linear, and can only excuse a renewal.
+		renewal, recent := spans[i].acquire, spans[max(int64(i)-10*rules.Limit, 0):i]
+		heldThroughout := func(s span) bool { return s.acquire.Return < renewal.Call && s.sure > renewal.Return }
+		return !rules.Variants.Has(lapsesLazily) || int64(lo.CountBy(recent, heldThroughout)) >= rules.Limit
+	})
+	return lo.DropByIndex(spans, vain...)
 }
 
 // occupancy is the times at which every permit may have been held, in order.

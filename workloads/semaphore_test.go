@@ -20,6 +20,11 @@ func TestSemaphoreVerdicts(t *testing.T) {
 		{"a lapsed permit is renewed", semaphore, bothHeld + "1 renew 100 200 201 ok", "wrong reply"},
 		{"which is harmless while nobody needs it", semaphore + `, "lapses_lazily": true`, bothHeld + "1 renew 100 200 201 ok", "pass"},
 		{"but not once somebody has", semaphore + `, "lapses_lazily": true`, bothHeld + "3 acquire 100 150 151 ok; 1 renew 100 200 201 ok", "too many holders"},
+		{"a silent renewal brings back no lapsed permit", semaphore + `, "renew_silent": true`,
+			bothHeld + "1 renew 100 200 201 ok; 3 acquire 100 210 211 refused", "turned away: 1 acquires turned away"},
+		{"unless they lapse lazily", semaphore + `, "renew_silent": true, "lapses_lazily": true`, bothHeld + "1 renew 100 200 201 ok; 3 acquire 100 210 211 refused", "pass"},
+		{"and even then not one whose place is taken", semaphore + `, "renew_silent": true, "lapses_lazily": true`,
+			bothHeld + "3 acquire 100 150 151 ok; 1 renew 100 200 201 ok; 3 release 0 202 203 ok; 4 acquire 100 210 211 refused", "turned away: 1 acquires turned away"},
 		{"a permit that never lapses", `"workload": "semaphore", "limit": 1`,
 			"1 acquire 100 1 2 ok; 1 release 0 3 4 ok; 1 acquire 100 5 6 unknown; 2 acquire 100 200 201 refused; 2 acquire 100 310 311 refused", "stuck: 1 keys stuck"},
 	})

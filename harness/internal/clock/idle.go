@@ -36,6 +36,11 @@ func (c *Clock) scaleIdle(sent wire.Command, timing command.Timing) {
 	}
 }
 
+// CannotAge reports whether there are pending entries that this clock could not make so old. Code may compare idle times by itself, where no command shows it.
+func (c *Clock) CannotAge(idle time.Duration) bool {
+	return c.hasGroups && !c.real && idle.Milliseconds() >= longestIdle
+}
+
 // unscaleIdle rewrites the idle times in a list of pending entries, each of which is an id, a consumer, that time and a count.
 func unscaleIdle(entries []any) {
 	for _, entry := range entries {

@@ -18,7 +18,6 @@ import (
 	"github.com/atombench/atombench/harness/internal/explore/schedule"
 	"github.com/atombench/atombench/harness/internal/explore/search"
 	"github.com/atombench/atombench/harness/internal/explore/survey"
-	"github.com/atombench/atombench/harness/internal/hazard"
 	"github.com/atombench/atombench/history"
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/workloads"
@@ -153,19 +152,7 @@ func (h *hazardSearch) run(ctx context.Context) error {
 	if err := h.search(ctx, s); err != nil || h.worst != nil || len(h.races) == h.written {
 		return err
 	}
-	switch {
-	case h.hazard == history.Contention:
-		return h.try(ctx, h.closeAll(h.generator.Contests(), scenario.Rival)...)
-	case hazard.Named(h.hazard).Delays:
-		return h.strikeAll(ctx, h.closeAll(h.generator.Repeats(hazard.LongestDelay), 0))
-	}
-	return nil
-}
-
-func (h *hazardSearch) closeAll(races []workloads.Scenario, rival int) []schedule.Schedule {
-	return lo.Map(races, func(race workloads.Scenario, _ int) schedule.Schedule {
-		return schedule.Schedule{Scenario: h.generator.Closed(race, h.hazard), Rival: rival}
-	})
+	return h.tryRivals(ctx)
 }
 
 // timed reports whether time can make a difference, to the strategy or to what is right.

@@ -50,6 +50,8 @@ func (x *Explorer) replay(ctx context.Context, found *survey.Findings, saved *Sa
 	if run := runs[0]; run.Result.Verdict != checker.Pass || saved.Failover {
 		return verdict, e.report(ctx, run, &verdict)
 	}
+	// A scenario that waits has no schedule under contention alone, which must not read as if nothing had succeeded.
+	e.tally.Add(runs[0].Ops)
 	e.found.Walks, e.races, e.written = nil, []workloads.Scenario{asked.Scenario}, 1
 	if err := e.exploreAll(ctx, []history.Hazard{saved.Hazard}); err != nil {
 		return verdict, err
@@ -106,6 +108,9 @@ func (e *exploration) misfit(asked schedule.Schedule) string {
 		return total
 	}
 	passes := waits(s)
+	if e.found.FreeLead() {
+		passes -= int64(s.Lead())
+	}
 	for _, move := range asked.Moves {
 		if move.Kind != schedule.Step || move.Hazard != history.ClockSkew {
 			passes += int64(move.By)

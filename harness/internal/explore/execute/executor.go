@@ -109,6 +109,11 @@ func (e Executor) Horizon() time.Duration {
 	return horizon
 }
 
+// FreeLead reports whether a scenario's lead comes on top of the horizon. It must take no real time, and follow no setup.
+func (e Executor) FreeLead() bool {
+	return e.Candidate.Own.Retention > 0 && !e.Real() && !e.Candidate.Workload.Serial
+}
+
 // termsOf are those that a scenario gives the strategy.
 func (e Executor) termsOf(scenario workloads.Scenario) history.Terms {
 	terms := e.Params().Terms

@@ -48,6 +48,8 @@ type Run struct {
 	Outvoted []int
 	// NodeIsCut is set once a node has become unreachable.
 	NodeIsCut bool
+	// Unaged is set if time passed for all but a stream's pending entries, so that the history says nothing.
+	Unaged bool
 	// lagged is set if a library timed out with no stall to explain it, as on a busy machine.
 	lagged bool
 	// Fault is the first error that no hazard explains, or a strategy that cannot go on.

@@ -51,7 +51,11 @@ type session struct {
 
 func (e Executor) newSession(asked schedule.Schedule, shared wire.Transport, key string) *session {
 	run := &Run{Schedule: asked, Key: key, Terms: e.termsOf(asked.Scenario), Ops: make([]history.Op, 0, asked.Scenario.Size()), Repeated: -1}
-	return &session{Executor: e, Run: run, shared: shared, horizon: e.Horizon()}
+	horizon := e.Horizon()
+	if e.FreeLead() {
+		horizon += run.Schedule.Scenario.Lead()
+	}
+	return &session{Executor: e, Run: run, shared: shared, horizon: horizon}
 }
 
 func (s *session) play(ctx context.Context) {
@@ -77,6 +81,9 @@ func (s *session) play(ctx context.Context) {
 	}
 	s.inTurn(scenario.After, len(scenario.Before)+len(scenario.Race))
 	s.noteRenewals()
+	if s.Passed > 0 && s.clock.CannotAge(s.Candidate.Workload.PeriodOf(s.Terms)) {
+		s.Unaged, s.Beyond = true, "a stream's entries that are pending for 45 hours or more"
+	}
 	s.ServerClock, s.Beyond = s.clock.Read, cmp.Or(s.Beyond, s.clock.Beyond)
 	s.Deadlines = s.clock.Deadlines
 	for _, a := range s.actors {

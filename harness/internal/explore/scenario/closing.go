@@ -15,6 +15,9 @@ const (
 	filler = 1000
 )
 
+// mostTaken is how many supplied things a probe holds at once. XAUTOCLAIM, which is sound, looks at only ten for each that it is asked for.
+const mostTaken = 8
+
 // Probe has clients that hold nothing find out what state the key is in. They give back what they get, where they can.
 func (g *Generator) Probe(s workloads.Scenario) (actions []action) {
 	if look := g.spec(g.Workload.Closing); look != nil {
@@ -26,9 +29,8 @@ func (g *Generator) Probe(s workloads.Scenario) (actions []action) {
 	}
 	if supplier := g.supplier(); supplier != nil {
 		// One more try than there can be things to take, even if one was supplied twice.
-		const most = 8
 		supplies := slices.DeleteFunc(s.Actions(), func(a action) bool { return a.Op != supplier.Name })
-		tries = int64(min(len(supplies)+2, most))
+		tries = int64(min(len(supplies)+2, mostTaken))
 	}
 	taken := g.Fill(s, prober, min(tries, cmp.Or(g.mostTries, tries)))
 	actions = append(actions, taken...)

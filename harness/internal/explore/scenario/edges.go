@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/workloads"
 )
 
@@ -28,6 +30,39 @@ func (g *Generator) midnights() (walks []workloads.Scenario) {
 		walks[i].Before = g.abridge(walks[i].Before)
 	}
 	return walks
+}
+
+// lastMoments write just before the strategy forgets what it was given at the start. It must remember that for as long.
+func (g *Generator) lastMoments() []workloads.Scenario {
+	if g.Forgets == 0 {
+		return nil
+	}
+	s := g.Base()
+	return []workloads.Scenario{g.ladder(then(s, append([]action{wait(g.Forgets - 2*g.Early)}, g.Natural(s)...)...))}
+}
+
+// Stragglers lists races that start in the last millisecond of a window or a day. Client 1 can
+// read the clock then, and arrive after a rival has done all that it can in the next one.
+func (g *Generator) Stragglers() (races []workloads.Scenario) {
+	if g.Learned != nil || g.OnePeriod {
+		return nil
+	}
+	s := g.Base()
+	units := []time.Duration{24 * time.Hour}
+	if g.Workload.Timed() && units[0]%s.Period != 0 {
+		units = append(units, s.Period)
+	}
+	all := max(s.Limit, 1)
+	rival := g.Fill(s, Rival, lo.Ternary(g.Workload.Holds(), 1, all))
+	for _, unit := range units {
+		empty := then(s, g.beforeRound(unit, g.Early))
+		empty = then(empty, g.Supply(s, filler)...)
+		for _, race := range []workloads.Scenario{empty, then(empty, g.Fill(s, filler, all)...)} {
+			race.Race = append([]action{g.Main(s, 1)}, rival...)
+			races = append(races, race)
+		}
+	}
+	return races
 }
 
 // probedEarly probes more than a second before the last action's period ends. Code that counts

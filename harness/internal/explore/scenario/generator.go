@@ -24,9 +24,12 @@ type Generator struct {
 	Implements func(history.Kind) bool
 	// WholeSeconds keeps leases and windows to whole seconds, and OnePeriod to the usual one.
 	WholeSeconds, OnePeriod bool
-	// Start is the clock when a scenario begins, and Horizon the most time that may pass in one.
-	Start   time.Time
-	Horizon time.Duration
+	// Start is the clock when a scenario begins, and Horizon the most time that may pass in one. With FreeLead, its lead comes on top.
+	Start    time.Time
+	Horizon  time.Duration
+	FreeLead bool
+	// Forgets, if set, is how long after Start the strategy forgets what was written then.
+	Forgets time.Duration
 	// Depth multiplies the number of those that are drawn at random.
 	Depth int
 	// MostAmount, if set, bounds amounts and counts.
@@ -271,6 +274,9 @@ func (g *Generator) Restrict(s workloads.Scenario) workloads.Scenario {
 		}
 	}
 	left := g.Horizon
+	if g.FreeLead {
+		left += s.Lead()
+	}
 	// keep adds an action that is allowed both when none and when all of the uncertain ones have happened.
 	keep := func(kept []action, next action, context func() (certain, uncertain []action)) []action {
 		if last := len(kept) - 1; next.Op == "" {

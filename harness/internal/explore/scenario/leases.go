@@ -14,7 +14,7 @@ func (g *Generator) lapses(timed bool) (walks []workloads.Scenario) {
 		s := g.Base()
 		s.Period = period
 		for _, spec := range g.ops() {
-			if !timed || spec.Hold <= workloads.BeginsHold {
+			if !timed || spec.Hold <= workloads.BeginsHold || g.ender() == nil {
 				continue
 			}
 			late := g.call(spec, 1, period)
@@ -26,6 +26,10 @@ func (g *Generator) lapses(timed bool) (walks []workloads.Scenario) {
 			for _, past := range []time.Duration{g.Early, g.Late} {
 				walks = append(walks, then(s, slices.Concat(others, []action{wait(period - Part(period) + past), g.Main(s, 2), late, g.Main(s, 3)})...))
 			}
+			// An answer may say nothing. What it did then shows when the other's hold is over, by its own end or by time.
+			replaced := then(s, slices.Concat(others, []action{wait(period - Part(period) + g.Late), g.Main(s, 2), wait(g.Late), late})...)
+			walks = append(walks, then(replaced, g.call(g.ender(), 2, period), g.Main(s, 3)))
+			walks = append(walks, then(replaced, append([]action{wait(period - g.Early)}, g.Probe(s)...)...))
 		}
 	}
 	return walks

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -10,7 +11,7 @@ import (
 // longWalks reach the states that take many operations, or much time, to get to.
 func (g *Generator) longWalks(timed bool) []workloads.Scenario {
 	if !timed || !g.Workload.Timed() {
-		return g.bursts(timed)
+		return append(g.bursts(timed), g.lastMoments()...)
 	}
 	return slices.Concat(g.bursts(timed), g.polls(), g.busySpells(), g.backlogs(), g.longHolds(), g.midnights(), g.earlyRenewals())
 }
@@ -43,7 +44,10 @@ func (g *Generator) bursts(timed bool) (walks []workloads.Scenario) {
 	if g.limited() {
 		half := g.Fill(s, filler, s.Limit/2)
 		if g.Workload.Holds() {
-			walks = append(walks, then(s, g.Probe(s)...))
+			// Beyond 128 members, the server stores a set or a hash another way, and scans it in pages.
+			crowd := s
+			crowd.Limit = cmp.Or(g.Own.Limit, many)
+			walks = append(walks, then(crowd, g.Probe(crowd)...))
 		} else {
 			// Refusals may be counted too, in a number that wraps round.
 			walks = append(walks, then(s, slices.Concat(g.Probe(s), []action{burst})...))
@@ -118,12 +122,14 @@ func (g *Generator) backlogs() []workloads.Scenario {
 	}
 	s := g.Base()
 	lapse := []action{wait(s.Period + g.Late)}
-	// Each is finished before the next is taken, since a search for lapsed holds may rightly look only at the first few.
+	// Of many, each is finished before the next is taken, since a search for lapsed holds may rightly look only at the first few.
 	finish := g.Fill(s, prober, 1)
 	if end := g.ender(); end != nil {
 		finish = append(finish, g.call(end, prober, s.Period))
 	}
+	several := then(s, slices.Concat(slices.Repeat(g.Supply(s, 1), mostTaken), g.Fill(s, filler, mostTaken), lapse)...)
 	return []workloads.Scenario{
+		then(several, g.Probe(several)...),
 		then(s, slices.Concat(slices.Repeat(g.Supply(s, 1), manyHolders), g.Fill(s, filler, manyHolders), lapse, slices.Repeat(finish, manyHolders))...),
 		then(s, slices.Concat(g.Supply(s, 1), slices.Repeat(slices.Concat(g.Fill(s, filler, 1), lapse), lapses), g.Probe(s))...),
 	}

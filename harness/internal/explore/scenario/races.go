@@ -41,7 +41,7 @@ func (g *Generator) Races() (races []workloads.Scenario) {
 			}
 		}
 		if g.began(state.Before, 1) && !g.began(state.Before, 2) {
-			add(state, second[0], g.turns(state, 3)[0])
+			add(state, []action{g.Main(state, 2)}, []action{g.Main(state, 3)})
 		}
 	}
 	for _, state := range states {
@@ -93,6 +93,29 @@ func (g *Generator) racePath(path workloads.Scenario, add func(workloads.Scenari
 	for _, turn := range g.turns(path, rival) {
 		add(path, path.Race, turn)
 	}
+}
+
+// Interruptions lists, for each path of several round trips, races against a rival that takes two turns. The
+// second can put back what the first changed, so that the operation finds what it expects when it goes on.
+func (g *Generator) Interruptions() (races []workloads.Scenario) {
+	if g.OnePeriod {
+		return nil
+	}
+	for _, path := range g.Paths {
+		rival := 1
+		for rival == path.Race[0].Client || g.began(path.Before, rival) {
+			rival++
+		}
+		for _, first := range g.turns(path, rival) {
+			for _, second := range g.turns(then(path, first...), rival) {
+				race := path
+				race.Race = slices.Concat(path.Race, first, second)
+				races = append(races, race)
+			}
+		}
+	}
+	g.random(3).Shuffle(len(races), func(i, j int) { races[i], races[j] = races[j], races[i] })
+	return races
 }
 
 // readsAcross races a read against two writes in turn. It may see the second and miss the first, which no moment shows.

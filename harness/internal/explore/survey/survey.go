@@ -48,6 +48,7 @@ type Findings struct {
 
 	// These are for the generator.
 	lives      []time.Duration
+	forgets    time.Duration
 	mostAmount int64
 	paths      []workloads.Scenario
 
@@ -63,7 +64,7 @@ func (f *Findings) Generator() *scenario.Generator {
 	return &scenario.Generator{
 		Workload: c.Workload, Params: f.Params(), Own: c.Own, Implements: c.Implements,
 		WholeSeconds: c.Strategy.Seconds, OnePeriod: f.Real(), Start: clock.Epoch.Add(c.ClockOffset), Horizon: f.Horizon(), Depth: f.Depth, Learned: f.learned,
-		Lives: f.lives, MostAmount: f.mostAmount, Paths: f.paths,
+		Lives: f.lives, MostAmount: f.mostAmount, Paths: f.paths, Forgets: f.forgets, FreeLead: f.FreeLead(),
 	}
 }
 

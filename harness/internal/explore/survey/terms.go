@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/atombench/atombench/harness/internal/client"
 	"github.com/atombench/atombench/harness/internal/clock"
 	"github.com/atombench/atombench/harness/internal/explore/execute"
 	"github.com/atombench/atombench/history"
@@ -144,39 +143,4 @@ func (s *surveyor) isGiven(term history.Term) bool {
 		return walkOf(terms, g.Natural(terms), g.Fill(terms, 2, tries), pause, g.Fill(terms, 2+tries, 1))
 	}
 	return s.follows(use(usual), use(other))
-}
-
-// retention finds how long state that should last is remembered.
-func (s *surveyor) retention() {
-	if s.workload().Timed() || !s.Timed() {
-		return
-	}
-	if declared := s.Candidate.Own.Retention; declared > 0 {
-		s.JudgedBy = append(s.JudgedBy, "It must remember its state for "+workloads.Brief(declared)+", as it declares.")
-		return
-	}
-	g := s.Generator()
-	base := g.Base()
-	// Some code sets an expiry only on its first write, and some only on later ones.
-	for _, written := range [][]workloads.Action{g.Natural(base), slices.Concat(g.Natural(base), g.Fill(base, 2, 2))} {
-		kept := s.firstExpiry(walkOf(base, written))
-		forgets := func(start, d time.Duration) bool {
-			walk := walkOf(base, []workloads.Action{{Wait: start}}, written, []workloads.Action{{Wait: d}}, g.Probe(base))
-			return !s.passes(s.run(execute.Never, g.Restrict(walk))[0])
-		}
-		if !s.Real() {
-			kept = Threshold(s.Horizon(), func(d time.Duration) bool { return forgets(0, d) }, kept)
-			// State that goes at a time of the clock, however lately it was written, is remembered for no time at all.
-			if half := (kept / 2).Truncate(time.Millisecond); half > 2*time.Millisecond && forgets(half, kept-half+time.Millisecond) {
-				return
-			}
-		}
-		if kept > 0 {
-			s.change(func(p *client.Profile) { p.Own.Retention = kept })
-		}
-	}
-	if kept := s.Candidate.Own.Retention; kept > 0 {
-		s.JudgedBy = append(s.JudgedBy, "It must remember its state for "+workloads.Brief(kept)+", as measured.")
-		s.caveat(results.CaveatRetention, "It remembers its state for only %s. After that, a key may start afresh.", workloads.Brief(kept))
-	}
 }

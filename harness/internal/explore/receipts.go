@@ -1,15 +1,11 @@
 package explore
 
 import (
-	"cmp"
 	"context"
 	"time"
 
-	"github.com/samber/lo"
-
 	"github.com/atombench/atombench/checker"
 	"github.com/atombench/atombench/harness/internal/explore/execute"
-	"github.com/atombench/atombench/harness/internal/explore/scenario"
 	"github.com/atombench/atombench/harness/internal/explore/schedule"
 	"github.com/atombench/atombench/harness/internal/explore/survey"
 	"github.com/atombench/atombench/harness/internal/hazard"
@@ -17,32 +13,6 @@ import (
 	"github.com/atombench/atombench/results"
 	"github.com/atombench/atombench/workloads"
 )
-
-// This file tries the repeats that come late, for a strategy that has survived the prompt ones.
-
-// strikeAll has the hazard strike each step of client 1 in those schedules. Any rival then does all that it has to, before the repeat.
-func (h *hazardSearch) strikeAll(ctx context.Context, plain []schedule.Schedule) error {
-	runs, err := h.runAll(ctx, plain)
-	if err != nil {
-		return err
-	}
-	var struck []schedule.Schedule
-	for _, run := range lo.Compact(runs) {
-		if run.Result.Verdict == checker.Violation {
-			h.missed = cmp.Or(h.missed, &failure{Run: run})
-			continue
-		}
-		for at, point := range run.Points {
-			for _, strike := range point.Strikes {
-				if strike.Hazard == h.hazard && strike.Client == 1 {
-					moves := append(schedule.Moves(run.Points[:at]), strike, schedule.Move{Client: scenario.Rival})
-					struck = append(struck, schedule.Schedule{Scenario: run.Schedule.Scenario, Moves: moves})
-				}
-			}
-		}
-	}
-	return h.try(ctx, struck...)
-}
 
 // measureReceipts finds how long a strategy that survives a lost reply goes on recognising the repeat.
 func (e *exploration) measureReceipts(ctx context.Context) (err error) {
