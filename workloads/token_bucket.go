@@ -131,6 +131,8 @@ func (r *bucketRules) mayLack(s bucket, op *history.Op) bool {
 	untilFull := s.latest.fullAt - op.Call
 	if !r.callerClock {
 		untilFull -= r.late + r.tolerance
+	} else if s.unknown > 0 {
+		untilFull = max(untilFull, op.Return-op.Call)
 	}
 	spare := (r.Limit - op.Arg - s.unknown) * r.longest
 	return untilFull > spare || s.latest.owed(op.Call) > spare

@@ -75,7 +75,8 @@ func readOperation(n node, scope *scope, spec workloads.OpSpec) (*operation, err
 	}
 	op.order = orderOf(op.calls())
 	retries := op.retry != nil || slices.ContainsFunc(op.steps, func(s *step) bool { return s.retry != nil })
-	op.silent = op.ok == nil && !retries && op.refusals == nil
+	// One that must decide can do so by retrying until it may. Any other may well end having done nothing.
+	op.silent = op.ok == nil && op.refusals == nil && (!retries || !spec.Decides)
 	if op.silent && spec.Decides {
 		return nil, n.at.errorf(`%s does not say which reply means yes, so a refusal would count as a success; add a line such as ok: reply == 1, or ok: reply == "OK"`, op.name)
 	}

@@ -50,6 +50,9 @@ func readScript(n node, inlineName string) (*script, error) {
 	if strings.TrimSpace(source) == "" {
 		return nil, n.at.errorf("the script is empty")
 	}
+	if shebang, _ := splitShebang(source); strings.Contains(shebang, " name=") {
+		return nil, n.at.errorf("this is a library of Redis Functions; give the body of one function, with KEYS and ARGV in place of its parameters")
+	}
 	if keepsLines {
 		s.lines = strings.Count(strings.TrimSuffix(source, "\n"), "\n") + 1
 	} else if err := findFoldedComment(n, source); err != nil {

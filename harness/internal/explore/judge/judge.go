@@ -55,6 +55,9 @@ func (j Judge) History(run *execute.Run) *history.History {
 	if j.Real || late {
 		rules.Tolerance = 0
 	}
+	if late && j.Workload.Timed() {
+		rules.Variants = rules.Variants.With(workloads.CallerClock)
+	}
 	if len(run.Renewals) > 0 {
 		rules.Variants = rules.Variants.With(workloads.RenewSilent)
 	}

@@ -13,7 +13,7 @@ func (g *Generator) longWalks(timed bool) []workloads.Scenario {
 	if !timed || !g.Workload.Timed() {
 		return append(g.bursts(timed), g.lastMoments()...)
 	}
-	return slices.Concat(g.bursts(timed), g.polls(), g.busySpells(), g.backlogs(), g.longHolds(), g.midnights(), g.earlyRenewals())
+	return slices.Concat(g.bursts(timed), g.polls(), g.highRates(), g.busySpells(), g.backlogs(), g.longHolds(), g.midnights(), g.earlyRenewals())
 }
 
 // many grows with the depth, to beyond a thousand.
@@ -77,6 +77,15 @@ func (g *Generator) polls() []workloads.Scenario {
 	s := g.Base()
 	step := max(s.Period/time.Duration(s.Limit)/steps, time.Millisecond).Truncate(time.Millisecond)
 	return []workloads.Scenario{then(s, slices.Concat(g.Fill(s, 1, s.Limit), slices.Repeat([]action{wait(step), g.Main(s, 1)}, many))...)}
+}
+
+// highRates have a limit that leaves each hit only a few milliseconds of its window, and no whole number of them. Rounding that time then adds up.
+func (g *Generator) highRates() []workloads.Scenario {
+	if !g.limited() || g.Workload.Holds() || g.Own.Limit > 0 || len(g.periods()) == 1 {
+		return nil
+	}
+	s := workloads.Scenario{Period: slices.Min(g.periods()), Limit: many}
+	return []workloads.Scenario{then(s, slices.Concat(g.Fill(s, 1, s.Limit), []action{wait(Part(s.Period))}, g.Probe(s))...)}
 }
 
 // busySpells keep a key in use until its first expiry is due, and have it full just then. An expiry that is never put off takes live state with it.

@@ -227,7 +227,27 @@ func (g *Generator) Contests() []workloads.Scenario {
 		return g.Learned.Contests
 	}
 	const rounds = 30
-	return g.againstRival(rounds)
+	return append(g.againstRival(rounds), g.lastPlaces()...)
+}
+
+// lastPlaces have the rival take the last place during one retry after another, for code that takes less care once it has tried a few times.
+func (g *Generator) lastPlaces() (races []workloads.Scenario) {
+	const fewest, most = 3, 20
+	counter := g.find(func(spec *workloads.OpSpec) bool { return spec.Arg == workloads.Count })
+	if len(g.Paths) == 0 || g.ender() != nil || counter == nil && (!g.limited() || g.Own.Limit > 0) {
+		return nil
+	}
+	for places := int64(fewest); places <= most; places++ {
+		s := g.Base()
+		if counter == nil {
+			s.Limit = places
+		} else {
+			s = then(s, action{Client: 1, Op: counter.Name, Arg: places})
+		}
+		s.Race = append([]action{g.Main(s, 1)}, g.Fill(s, Rival, places)...)
+		races = append(races, s)
+	}
+	return races
 }
 
 // againstRival races each operation against so many turns of the rival.

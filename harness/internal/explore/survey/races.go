@@ -242,11 +242,37 @@ func (s *surveyor) findRaces() {
 			s.learned.Contests = append(s.learned.Contests, pair)
 		}
 	}
+	for _, p := range s.seldomPaired(places) {
+		s.learned.Races = append(s.learned.Races, race(p, 1, 2))
+	}
 	// A third operation can undo what the second did, so that the first takes the state for unchanged.
-	triples := lo.Filter(simplest(s.bySort(places, 3)), func(p *place, _ int) bool {
-		return p.next[0].path.trips > 1 && p.next[1].path.changed && p.next[2].path.changed
-	})
-	for _, p := range triples[:min(len(triples), 4*s.Depth)] {
+	for _, p := range s.triples(places, func(a, b, c codePath) bool { return a.trips > 1 && b.changed && c.changed }) {
 		s.learned.Races = append(s.learned.Races, race(p, 1, 2, 2), race(p, 1, 2, 3))
 	}
+	// A read can show that a write has happened, whose repeat then undoes a later one.
+	for _, p := range s.triples(places, func(a, b, c codePath) bool { return a.changed && !b.changed && b.outcome == history.OK && c.changed }) {
+		s.learned.Races = append(s.learned.Races, race(p, 1, 2, 2))
+	}
+}
+
+func (s *surveyor) triples(places []*place, wanted func(a, b, c codePath) bool) []*place {
+	all := lo.Filter(simplest(s.bySort(places, 3)), func(p *place, _ int) bool { return wanted(p.next[0].path, p.next[1].path, p.next[2].path) })
+	return all[:min(len(all), 4*s.Depth)]
+}
+
+// seldomPaired pairs each write of several round trips that takes a long way to reach with itself, and with every other
+// operation. Few walks get so far, so they may have shown none of those pairs.
+func (s *surveyor) seldomPaired(places []*place) []*place {
+	const longWay = 3
+	singles := simplest(s.bySort(places, 1))
+	var groups [][]*place
+	for _, p := range singles {
+		if path := p.next[0].path; path.trips > 1 && path.changed && len(p.before) >= longWay {
+			rivals := lo.UniqBy(append([]*place{p}, singles...), func(rival *place) string { return rival.next[0].Op })
+			groups = append(groups, lo.Map(rivals, func(rival *place, _ int) *place {
+				return &place{before: p.before, next: []walkStep{p.next[0], rival.next[0]}}
+			}))
+		}
+	}
+	return inTurns(groups, 10*s.Depth)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/atombench/atombench/harness/internal/client"
 	"github.com/atombench/atombench/harness/internal/explore/execute"
 	"github.com/atombench/atombench/results"
@@ -20,13 +22,34 @@ func (s *surveyor) retention() {
 	if kept > 0 {
 		s.JudgedBy = append(s.JudgedBy, "It must remember its state for "+workloads.Brief(kept)+", as it declares.")
 		if !s.Real() {
-			s.measureRetention()
+			kept = s.inWholeSeconds(kept, s.measureRetention())
 		}
 	} else if kept = s.measureRetention(); kept > 0 {
 		s.JudgedBy = append(s.JudgedBy, "It must remember its state for "+workloads.Brief(kept)+", as measured.")
 		s.caveat(results.CaveatRetention, "It remembers its state for only %s. After that, a key may start afresh.", workloads.Brief(kept))
 	}
 	s.retain(kept)
+}
+
+// inWholeSeconds lets code that works out its deadline from a clock fall short of what it declares by up to a second, as with EXAT.
+func (s *surveyor) inWholeSeconds(declared, measured time.Duration) time.Duration {
+	if !s.CallerClock && !s.ServerClock || measured == 0 || measured >= declared || measured < declared-time.Second {
+		return declared
+	}
+	s.JudgedBy = append(s.JudgedBy, "It counts time in whole seconds, so that may be short by up to one.")
+	return measured
+}
+
+// jitter is how far apart the expiries lie that the same writes set at nearly the same time.
+func (s *surveyor) jitter(written []workloads.Action) time.Duration {
+	const samples, step = 16, 53 * time.Millisecond
+	base := s.Generator().Base()
+	lives := lo.Times(samples, func(i int) time.Duration {
+		return s.firstExpiry(walkOf(base, []workloads.Action{{Wait: time.Duration(i) * step}}, written))
+	})
+	// The starts differ by less than a second, and rounding adds another.
+	spread := slices.Max(lives) - slices.Min(lives)
+	return lo.Ternary(spread > 2*time.Second, spread, 0)
 }
 
 func (s *surveyor) retain(retention time.Duration) {
@@ -49,9 +72,17 @@ func (s *surveyor) measureRetention() (least time.Duration) {
 			kept = Threshold(s.Horizon(), func(d time.Duration) bool { return forgets(0, d) }, kept)
 			s.forgets = cmp.Or(kept, s.forgets)
 		}
+		var jitter time.Duration
+		if !s.Real() && kept > 0 {
+			jitter = s.jitter(written)
+		}
 		// Where state goes at a time of the clock, what is written just before that time is kept the shortest.
 		const lead = 2 * time.Millisecond
-		if start := kept - lead; !s.Real() && start > lead && forgets(start, start) {
+		if jitter > 0 {
+			// The shortest expiry may not have been drawn, so this stays well below any that was.
+			kept = max(kept-2*jitter, kept/4).Truncate(time.Second)
+			s.JudgedBy = lo.Union(s.JudgedBy, []string{"Its expiries vary from one write to the next, so the least is only estimated."})
+		} else if start := kept - lead; !s.Real() && start > lead && forgets(start, start) {
 			if kept = Threshold(start, func(d time.Duration) bool { return forgets(start, lead+d) }); kept <= lead {
 				return 0
 			}
