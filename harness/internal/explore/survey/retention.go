@@ -64,26 +64,12 @@ func (s *surveyor) measureRetention() (least time.Duration) {
 	// Some code sets an expiry only on its first write, and some only on later ones.
 	for _, written := range [][]workloads.Action{g.Natural(base), slices.Concat(g.Natural(base), g.Fill(base, 2, 2))} {
 		kept := s.firstExpiry(walkOf(base, written))
-		forgets := func(start, d time.Duration) bool {
-			walk := walkOf(base, []workloads.Action{{Wait: start}}, written, []workloads.Action{{Wait: d}}, g.Probe(base))
-			return !s.passes(s.run(execute.Never, s.Generator().Restrict(walk))[0])
-		}
 		if !s.Real() {
-			kept = Threshold(s.Horizon(), func(d time.Duration) bool { return forgets(0, d) }, kept)
+			kept = Threshold(s.Horizon(), func(d time.Duration) bool { return s.forgetsAfter(0, written, d) }, kept)
 			s.forgets = cmp.Or(kept, s.forgets)
 		}
-		var jitter time.Duration
-		if !s.Real() && kept > 0 {
-			jitter = s.jitter(written)
-		}
-		// Where state goes at a time of the clock, what is written just before that time is kept the shortest.
-		const lead = 2 * time.Millisecond
-		if jitter > 0 {
-			// The shortest expiry may not have been drawn, so this stays well below any that was.
-			kept = max(kept-2*jitter, kept/4).Truncate(time.Second)
-			s.JudgedBy = lo.Union(s.JudgedBy, []string{"Its expiries vary from one write to the next, so the least is only estimated."})
-		} else if start := kept - lead; !s.Real() && start > lead && forgets(start, start) {
-			if kept = Threshold(start, func(d time.Duration) bool { return forgets(start, lead+d) }); kept <= lead {
+		if kept > 0 && !s.Real() {
+			if kept = s.atWorst(written, kept); kept == 0 {
 				return 0
 			}
 		}
@@ -93,4 +79,28 @@ func (s *surveyor) measureRetention() (least time.Duration) {
 		}
 	}
 	return least
+}
+
+// forgetsAfter reports whether writes that are made so long after the start are gone once d has passed.
+func (s *surveyor) forgetsAfter(start time.Duration, written []workloads.Action, d time.Duration) bool {
+	g := s.Generator()
+	walk := walkOf(g.Base(), []workloads.Action{{Wait: start}}, written, []workloads.Action{{Wait: d}}, g.Probe(g.Base()))
+	return !s.passes(s.run(execute.Never, g.Restrict(walk))[0])
+}
+
+// atWorst is how long the writes are kept with the worst luck, given how long they were kept once.
+func (s *surveyor) atWorst(written []workloads.Action, once time.Duration) time.Duration {
+	if jitter := s.jitter(written); jitter > 0 {
+		s.JudgedBy = lo.Union(s.JudgedBy, []string{"Its expiries vary from one write to the next, so the least is only estimated."})
+		// The shortest expiry may not have been drawn, so this stays well below any that was.
+		return max(once-2*jitter, once/4).Truncate(time.Second)
+	}
+	// Where state goes at a time of the clock, what is written just before that time is kept the shortest.
+	const lead = 2 * time.Millisecond
+	start := once - lead
+	if start <= lead || !s.forgetsAfter(start, written, start) {
+		return once
+	}
+	kept := Threshold(start, func(d time.Duration) bool { return s.forgetsAfter(start, written, lead+d) })
+	return lo.Ternary(kept > lead, kept, 0)
 }
