@@ -27,7 +27,7 @@ func (a *Analysis) recommend() results.Recommendation {
 	if best.Level != Safe {
 		rec.Headline = fmt.Sprintf("%s is %s with no violation under load, %s.", best.Strategy.Name, superlative(best), a.speed(best))
 		rec.Details = lo.Compact([]string{
-			a.dangerSentence(), tieSentence(best), a.changeSentence(choices), a.outlivedSentence(), unexploredSentence(best.Safety), weaknessSentence(best.Safety),
+			tieSentence(best), a.changeSentence(choices), a.outlivedSentence(), unexploredSentence(best.Safety), weaknessSentence(best.Safety), a.dangerSentence(),
 		})
 		return rec
 	}
@@ -36,23 +36,25 @@ func (a *Analysis) recommend() results.Recommendation {
 	var retrying string
 	rec.WithRetries, retrying = a.withRetries(best)
 	rec.Details = lo.Compact([]string{
-		a.dangerSentence(), tieSentence(best), a.changeSentence(choices), a.outlivedSentence(), weaknessSentence(best.Safety), retrying, temptationSentence(best),
+		tieSentence(best), a.changeSentence(choices), a.outlivedSentence(), weaknessSentence(best.Safety), retrying, a.dangerSentence(), temptationSentence(best),
 	})
 	return rec
 }
 
 func superlative(c choice) string {
+	var after string
+	if winner := c.shown().Winner(); winner.Safety.Strategy.Danger != "" {
+		after = "after " + winner.Strategy + ", "
+	}
 	switch {
 	case len(c.shown().Where(func(e *Entry) bool { return e.Contender })) == 1:
 		return "the only strategy measured"
 	case len(c.tiedWith) > 0:
-		return "tied as the fastest strategy"
-	case c.shown().Winner().Safety.Strategy.Danger != "":
-		return "after " + c.shown().Winner().Strategy + ", the fastest strategy"
+		return after + "tied as the fastest strategy"
 	case c.shown().Setting.Rate > 0:
-		return "the quickest strategy"
+		return after + "the quickest strategy"
 	}
-	return "the fastest strategy"
+	return after + "the fastest strategy"
 }
 
 func (a *Analysis) speed(c choice) string {
