@@ -288,7 +288,7 @@ ops:
 
 func TestAnOperationIsSilentIfNothingCouldRefuseIt(t *testing.T) {
 	srv := redistest.Start(t)
-	for result, silent := range map[string]bool{"value: reply": true, "ok: true": false, "retry: false": false, "refused_error: NO": false} {
+	for result, silent := range map[string]bool{"value: reply": true, "ok: true": false, "retry: false": true, "refused_error: NO": false} {
 		text := "workload: lock\nops:\n  acquire: {command: PING, ok: true}\n  release: {command: DEL $key, " + result + "}"
 		c := client(t, srv, text)
 		if reply, err := mustLoad(t, text).Ops["release"](&c.Env, &c.Request); err != nil || reply.Silent != silent {
