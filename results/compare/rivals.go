@@ -122,7 +122,7 @@ func (c *comparison) judgePaired(p pair, m pairedMeasure, cell *Cell) {
 	}
 	change := m.change
 	change.Slowdown, change.Noise, change.P = cost.Ratio()-1, cost.Noise(), cost.PValue()/2
-	change.Adjusted = lo.Ternary(m.kind == KindGoodput, change.Old/cost.Ratio(), change.Old*cost.Ratio())
+	change.adjust(m.kind)
 	change.Significant = change.P <= c.Alpha
 	change.Regressed = change.Significant && change.Slowdown > m.margin
 	switch {

@@ -120,7 +120,8 @@ func (c *comparison) judgeSpeed(p pair, cell *Cell) {
 	} else {
 		c.test(p, &cell.P99, tailLatency, p.tailLeeway())
 	}
-	cell.Goodput.Adjusted, cell.P99.Adjusted = cell.Goodput.Old/(1+cell.Goodput.Slowdown), cell.P99.Old*(1+cell.P99.Slowdown)
+	cell.Goodput.adjust(KindGoodput)
+	cell.P99.adjust(KindP99)
 	if cell.Goodput.Regressed {
 		cell.Verdict = Regression
 		c.regress(p.place(), KindGoodput, "goodput "+cell.Goodput.sentence(words.Number, onOldMachine, longerWork))
@@ -129,6 +130,11 @@ func (c *comparison) judgeSpeed(p pair, cell *Cell) {
 		cell.Verdict = Regression
 		c.regress(p.place(), KindP99, "p99 of an operation "+cell.P99.sentence(nanoseconds, onOldMachine, longerWork))
 	}
+}
+
+// adjust works out the new figure that the slowdown stands for. Only of goodput is less worse.
+func (c *Change) adjust(kind Kind) {
+	c.Adjusted = lo.Ternary(kind == KindGoodput, c.Old/(1+c.Slowdown), c.Old*(1+c.Slowdown))
 }
 
 // How a figure was adjusted, and what a slowdown means.

@@ -3,8 +3,6 @@ package compare
 import (
 	"slices"
 
-	"github.com/samber/lo"
-
 	"github.com/atombench/atombench/internal/analysis"
 	"github.com/atombench/atombench/internal/words"
 	"github.com/atombench/atombench/results"
@@ -47,7 +45,7 @@ func (c *comparison) judgeStated(p pair, cell *Cell) {
 		}
 		if was > 0 && slowdown > c.MaxSlowdown {
 			cell.Verdict, *figure.change = Regression, Change{Old: was, New: is, Slowdown: slowdown, P: 1, Regressed: true}
-			figure.change.Adjusted = lo.Ternary(figure.kind == KindP99, was*(1+slowdown), was/(1+slowdown))
+			figure.change.adjust(figure.kind)
 			c.regress(p.place(), figure.kind, figure.field+" as stated "+figure.change.sentence(format, onOldMachine, longerWork))
 		} else if cell.Verdict == Pass {
 			cell.Verdict = Undecided

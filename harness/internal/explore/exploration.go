@@ -106,7 +106,7 @@ func (e *exploration) exploreOne(ctx context.Context, name history.Hazard) error
 	case h.worst != nil:
 		return h.conclude(ctx, h.worst, verdict)
 	case name == history.Expiry && e.found.Beyond != "":
-		verdict.Result = checker.Result{Verdict: checker.Undecided, Explanation: "not tested: exploration cannot pass the time for " + e.found.Beyond}
+		verdict.Result = e.found.NotTested()
 	case h.schedules == 0 && name != history.Contention:
 		e.inherit(name, true)
 		return nil

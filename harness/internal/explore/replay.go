@@ -108,9 +108,6 @@ func (e *exploration) misfit(asked schedule.Schedule) string {
 		return total
 	}
 	passes := waits(s)
-	if e.found.FreeLead() {
-		passes -= int64(s.Lead())
-	}
 	for _, move := range asked.Moves {
 		if move.Kind != schedule.Step || move.Hazard != history.ClockSkew {
 			passes += int64(move.By)
@@ -121,7 +118,7 @@ func (e *exploration) misfit(asked schedule.Schedule) string {
 		return err == nil && c.Workload.Ops[kind].Arg.IsStep() && a.Arg != 1
 	})
 	switch {
-	case passes > int64(e.found.Horizon()):
+	case passes > int64(e.found.HorizonOf(s)):
 		return "more time passes in it than the strategy remembers, or than a real clock can wait for"
 	case e.generator.Restrict(s).Size() != s.Size() || steps && c.Variants.Has(workloads.StepsOfOne):
 		return "it has an operation or an amount that the strategy does not offer"

@@ -114,6 +114,14 @@ func (e Executor) FreeLead() bool {
 	return e.Candidate.Own.Retention > 0 && !e.Real() && !e.Candidate.Workload.Serial
 }
 
+// HorizonOf is the horizon of one scenario, with its lead where that is free.
+func (e Executor) HorizonOf(scenario workloads.Scenario) time.Duration {
+	if e.FreeLead() {
+		return e.Horizon() + scenario.Lead()
+	}
+	return e.Horizon()
+}
+
 // termsOf are those that a scenario gives the strategy.
 func (e Executor) termsOf(scenario workloads.Scenario) history.Terms {
 	terms := e.Params().Terms

@@ -80,6 +80,11 @@ type Traits struct {
 // Timed reports whether time can make any difference to the strategy.
 func (t Traits) Timed() bool { return t.Expires || t.CallerClock || t.ServerClock || t.Beyond != "" }
 
+// NotTested is the verdict where the time of what Beyond names could not be passed.
+func (t Traits) NotTested() checker.Result {
+	return checker.Result{Verdict: checker.Undecided, Explanation: "not tested: exploration cannot pass the time for " + t.Beyond}
+}
+
 // Add joins what another run has shown.
 func (t *Traits) Add(other Traits) {
 	t.Expires = t.Expires || other.Expires

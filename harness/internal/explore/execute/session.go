@@ -51,11 +51,7 @@ type session struct {
 
 func (e Executor) newSession(asked schedule.Schedule, shared wire.Transport, key string) *session {
 	run := &Run{Schedule: asked, Key: key, Terms: e.termsOf(asked.Scenario), Ops: make([]history.Op, 0, asked.Scenario.Size()), Repeated: -1}
-	horizon := e.Horizon()
-	if e.FreeLead() {
-		horizon += run.Schedule.Scenario.Lead()
-	}
-	return &session{Executor: e, Run: run, shared: shared, horizon: horizon}
+	return &session{Executor: e, Run: run, shared: shared, horizon: e.HorizonOf(asked.Scenario)}
 }
 
 func (s *session) play(ctx context.Context) {

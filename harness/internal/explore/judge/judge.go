@@ -82,7 +82,7 @@ func (j Judge) Verdict(ctx context.Context, run *execute.Run) checker.Result {
 	result := j.Decide(ctx, j.History(run))
 	switch {
 	case result.Verdict == checker.Violation && run.Unaged:
-		return checker.Result{Verdict: checker.Undecided, Explanation: "not tested: exploration cannot pass the time for " + run.Beyond}
+		return run.NotTested()
 	case result.Verdict == checker.Violation:
 		return j.reworded(ctx, run, result)
 	case run.Fault != nil:

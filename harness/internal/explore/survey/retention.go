@@ -20,12 +20,12 @@ func (s *surveyor) retention() {
 	}
 	kept := s.Candidate.Own.Retention
 	if kept > 0 {
-		s.JudgedBy = append(s.JudgedBy, "It must remember its state for "+workloads.Brief(kept)+", as it declares.")
+		s.stateRetention(kept, "as it declares")
 		if !s.Real() {
 			kept = s.inWholeSeconds(kept, s.measureRetention())
 		}
 	} else if kept = s.measureRetention(); kept > 0 {
-		s.JudgedBy = append(s.JudgedBy, "It must remember its state for "+workloads.Brief(kept)+", as measured.")
+		s.stateRetention(kept, "as measured")
 		s.caveat(results.CaveatRetention, "It remembers its state for only %s. After that, a key may start afresh.", workloads.Brief(kept))
 	}
 	s.retain(kept)
@@ -54,6 +54,10 @@ func (s *surveyor) jitter(written []workloads.Action) time.Duration {
 
 func (s *surveyor) retain(retention time.Duration) {
 	s.change(func(p *client.Profile) { p.Own.Retention = retention })
+}
+
+func (s *surveyor) stateRetention(retention time.Duration, source string) {
+	s.JudgedBy = append(s.JudgedBy, "It must remember its state for "+workloads.Brief(retention)+", "+source+".")
 }
 
 // measureRetention gives the least time for which state is kept. It is 0 if that is for good, or for no time at all.

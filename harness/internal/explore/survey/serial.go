@@ -93,7 +93,7 @@ func lifetimes(runs []*execute.Run) (all []time.Duration) {
 // They are not meant for the time after that.
 func (s *surveyor) wholeRetention() {
 	if declared := s.Candidate.Own.Retention; declared > 0 {
-		s.JudgedBy = append(s.JudgedBy, "It must remember its state for "+workloads.Brief(declared)+", as it declares.")
+		s.stateRetention(declared, "as it declares")
 		return
 	}
 	g := s.Generator()
@@ -107,8 +107,8 @@ func (s *surveyor) wholeRetention() {
 	}
 	for _, life := range lives {
 		if later := s.run(execute.Never, g.Watched(workloads.Action{Wait: life + g.Early}))[0]; s.err == nil && lastState(later) == lastState(blank[0]) {
-			s.change(func(p *client.Profile) { p.Own.Retention = life })
-			s.JudgedBy = append(s.JudgedBy, "It must remember its state for "+workloads.Brief(life)+", as measured.")
+			s.retain(life)
+			s.stateRetention(life, "as measured")
 			s.caveat(results.CaveatRetention, "It remembers its state for only %s. After that, all that the setup provides is gone.", workloads.Brief(life))
 			return
 		}
